@@ -1,0 +1,1 @@
+"""Questions asked of the methods: which columns, how many groups, how stable, who is odd."""

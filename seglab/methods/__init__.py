@@ -1,0 +1,1 @@
+"""The clustering methods, from scratch: numba kernels under one Python loop each."""

@@ -1,0 +1,102 @@
+"""How kernels are compiled, and how they are spread over cores.
+
+Kernels are serial and release the GIL; Python threads supply the parallelism. numba's own
+`parallel=True` kills forked workers or aborts under two threads, depending on its backend.
+
+A kernel should fill arrays that it is handed and return at most numbers. It then compiles
+faster, and an interrupt arrives as KeyboardInterrupt rather than as SystemError.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from functools import cache, partial
+from typing import Any, TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
+
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile a function with numba: `@kernel`, or `@kernel(fastmath=...)` to add options."""
+    if function is None:
+        return partial(kernel, **options)
+    njit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    try:
+        return njit(cache=True)(function)
+    except RuntimeError:  # numba found no writable folder for its cache
+        return njit()(function)
+
+
+def thread_count() -> int:
+    """One thread a core, or as many as the NUMBA_NUM_THREADS variable allows."""
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """Keyed by process, because a forked child inherits the pool without its threads."""
+    return ThreadPoolExecutor(thread_name_prefix="seglab")
+
+
+def spans(length: int, size: int) -> list[tuple[int, int]]:
+    """Cut `range(length)` into (start, stop) pieces of at most `size`.
+
+    The pieces never depend on the thread count, so neither do sums taken piece by piece.
+    """
+    return [(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Return `[work(item) for item in items]`, computed on all cores.
+
+    A call from inside `work` stays on its thread. It is also the point at which that thread
+    gives up once another has failed or been interrupted.
+    """
+    items = list(items)
+    outer_stop = getattr(_this_thread, "stop", None)
+    if outer_stop is not None or len(items) < 2 or thread_count() < 2:
+        return [_unless_stopped(outer_stop, work, item) for item in items]
+
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+    stop = threading.Event()
+
+    def take_items() -> None:
+        try:
+            _this_thread.stop = stop
+            for position in waiting:
+                results[position] = _unless_stopped(stop, work, items[position])
+        except CancelledError:
+            pass  # the thread that set `stop` raises the real error
+        except BaseException:
+            stop.set()
+            raise
+        finally:
+            _this_thread.stop = None
+
+    pool = _pool(os.getpid())
+    helpers = [pool.submit(take_items) for _ in range(min(thread_count(), len(items)) - 1)]
+    try:
+        take_items()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    except BaseException:
+        stop.set()
+        wait(helpers)
+        raise
+    return results
+
+
+def _unless_stopped(
+    stop: threading.Event | None, work: Callable[[Item], Result], item: Item
+) -> Result:
+    if stop is not None and stop.is_set():
+        raise CancelledError
+    return work(item)

@@ -1,0 +1,1 @@
+"""Getting data in: the bundled data sets, users' files and purchase logs."""

@@ -15,4 +15,6 @@ topics = [path.stem.removeprefix("bench_") for path in Path(__file__).parent.glo
 for topic in sys.argv[1:] or sorted(topics):
     for result in import_module(f"tests.benchmarks.bench_{topic}").run():
         ratios = {name: f"{s:.4g}s {s / result.seconds:.1f}x" for name, s in result.peers.items()}
-        print(f"{result.work}: {result.seconds:.4g}s", ratios, result.target, result.note, flush=True)
+        print(
+            f"{result.work}: {result.seconds:.4g}s", ratios, result.target, result.note, flush=True
+        )

@@ -1,0 +1,1 @@
+"""Pictures of results. Each function draws on the axes it is given, returns them and fits nothing."""

@@ -1,0 +1,111 @@
+"""Tell the columns that describe customers from those that only name them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
+# These name an id only when the values differ too: "Account No", but not "Region code".
+NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "key", "ref", "reference", "index"}
+ID_OWNERS = "customer|cust|client|user|member|account|acct|order|invoice|transaction|row|record"
+ID_NAME = re.compile(
+    rf"({ID_OWNERS})(id|no|nr|num|number|key|code|ref)|rownames|unnamed0|.*(kunden|konto)(nr|nummer)"
+)
+MEASURE_WORDS = {
+    *("age", "amount", "balance", "cost", "count", "days", "income", "monetary", "price"),
+    *("profit", "recency", "revenue", "salary", "sales", "score", "spend", "spending", "spent"),
+    *("tenure", "total", "turnover", "value", "year", "frequency", "quantity", "visits"),
+}
+TEXT_WORDS = {"name", "surname", "address", "email", "comment", "comments", "note", "notes"}
+FEWEST_ROWS = 10  # below this, values that all differ are no evidence of anything
+SAMPLE_ROWS = 5_000
+
+
+def name_words(name: object) -> list[str]:
+    """Split a column's name into lower-case words.
+
+    >>> name_words("CustomerID"), name_words("order_date")
+    (['customer', 'id'], ['order', 'date'])
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name))
+    return re.findall(r"[^\W_]+", spaced.replace("#", " no ").lower())
+
+
+def has_id_name(name: object) -> bool:
+    """Whether a name alone marks its column as an id.
+
+    >>> has_id_name("customerid"), has_id_name("Amount paid")
+    (True, False)
+    """
+    words = name_words(name)
+    return bool(ID_WORDS.intersection(words[:1] + words[-1:]) or ID_NAME.fullmatch("".join(words)))
+
+
+def is_id(column: pd.Series) -> bool:
+    """Whether a column labels its rows, by its name or its values, instead of measuring them.
+
+    >>> is_id(pd.Series([15776156, 15739548], name="CustomerID"))
+    True
+    >>> is_id(pd.Series([41250, 38900], name="income"))
+    False
+    """
+    if column.dtype.kind in "bmM":
+        return False
+    values = _sample(column)
+    numeric = column.dtype.kind in "iuf"
+    if values.empty or (numeric and not (values % 1 == 0).all()):
+        return False
+    distinct = values.nunique()
+    if has_id_name(column.name):
+        # "has_id" is a yes/no item, whatever its name.
+        return distinct > 2 or distinct == len(values)
+    words = name_words(column.name)
+    if distinct < 0.95 * len(values) or (numeric and MEASURE_WORDS.intersection(words)):
+        return False
+    if len(values) < FEWEST_ROWS:
+        return False
+    if NUMBERING_WORDS.intersection(words[-1:]):
+        return True
+    if numeric:
+        return _are_serial_numbers(column.dropna().to_numpy(dtype=np.float64))
+    return bool(values.astype(str).str.fullmatch(r"\S*[\d@]\S*").mean() >= 0.9)
+
+
+def is_free_text(column: pd.Series) -> bool:
+    """Whether a column holds names or remarks, too varied to count as categories.
+
+    >>> is_free_text(pd.Series([f"Called about order {n}" for n in range(30)]))
+    True
+    >>> is_free_text(pd.Series(["Every three months", "Once a year"] * 15))
+    False
+    """
+    if column.dtype.kind != "O":
+        return False
+    values = _sample(column)
+    if values.empty or values.astype(object).infer_objects().dtype.kind != "O":
+        return False
+    distinct = values.nunique()
+    if TEXT_WORDS.intersection(name_words(column.name)) and distinct > 0.5 * len(values):
+        return True
+    return len(values) >= FEWEST_ROWS and distinct > max(0.5 * len(values), FEWEST_ROWS - 1)
+
+
+def _sample(column: pd.Series) -> pd.Series:
+    """Some of the values present, drawn at random because tables often repeat in cycles."""
+    values = column.dropna()
+    if len(values) <= SAMPLE_ROWS:
+        return values
+    return values.iloc[np.random.default_rng(0).choice(len(values), SAMPLE_ROWS, replace=False)]
+
+
+def _are_serial_numbers(numbers: np.ndarray) -> bool:
+    """Whole numbers that were handed out, not measured: a counter, or long codes of one width."""
+    ordered = np.sort(numbers)
+    steps = np.diff(ordered)
+    if np.mean(steps == 0) > 0.01:
+        return False
+    if np.mean(steps == 1) >= 0.8:
+        return True
+    low, high = ordered[0], ordered[-1]
+    return bool(low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}"))

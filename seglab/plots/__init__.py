@@ -1,1 +1,34 @@
-"""Pictures of results. Each function draws on the axes it is given, returns them and fits nothing."""
+"""Pictures of results. Each function draws on the given axes, returns them and fits nothing."""
+
+from seglab.plots.groups import clusters
+from seglab.plots.kmeans import elbow, inertia_curve, kmeans_state, kmeans_steps
+from seglab.plots.maps import (
+    component_planes,
+    grid_map,
+    hit_map,
+    mid_map,
+    outline_cells,
+    som_images,
+    som_map,
+    som_schedule,
+    som_steps,
+)
+from seglab.plots.panels import filmstrip
+
+__all__ = [
+    "clusters",
+    "component_planes",
+    "elbow",
+    "filmstrip",
+    "grid_map",
+    "hit_map",
+    "inertia_curve",
+    "kmeans_state",
+    "kmeans_steps",
+    "mid_map",
+    "outline_cells",
+    "som_images",
+    "som_map",
+    "som_schedule",
+    "som_steps",
+]

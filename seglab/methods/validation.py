@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
-Table = pd.DataFrame | ArrayLike
+Table: TypeAlias = pd.DataFrame | ArrayLike
 
 # Beyond these, squared distances overflow float64 or round to zero.
 LARGEST_VALUE = 1e150
@@ -61,11 +61,11 @@ def numeric_matrix(X: Table) -> Floats:
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         values = X
     else:
-        X = as_table(X)
-        if all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in X.dtypes):
-            values = X.to_numpy(dtype=np.float64)
+        table = as_table(X)
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in table.dtypes):
+            values = table.to_numpy(dtype=np.float64)
         else:
-            values = np.column_stack([as_numbers(column) for _, column in X.items()])
+            values = np.column_stack([as_numbers(column) for _, column in table.items()])
     matrix = np.ascontiguousarray(values, dtype=np.float64).view()
     # Guards the caller's data, and means that each kernel is compiled for one array type.
     matrix.flags.writeable = False
@@ -112,12 +112,17 @@ def match_columns(model: Any, X: Table) -> Table:
         return X if X.columns.equals(model.columns_) else X[model.columns_]
     if not (type(X) is np.ndarray and X.ndim == 2):
         X = as_table(X)
-    if X.shape[1] != model.n_features_in_:
+    if np.shape(X)[1] != model.n_features_in_:
         raise ValueError(
-            f"X has {X.shape[1]} features, but {name} is expecting {model.n_features_in_} "
+            f"X has {np.shape(X)[1]} features, but {name} is expecting {model.n_features_in_} "
             "features as input."
         )
     return X
+
+
+def matched_matrix(model: Any, X: Table) -> Floats:
+    """New data as numbers, with its columns in the order that `model` was fitted on."""
+    return numeric_matrix(match_columns(model, X))
 
 
 def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:

@@ -1,0 +1,95 @@
+"""Where k-means puts its centres: at the start of a run, and when it swaps one for a better."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from math import log
+
+import numpy as np
+
+from seglab.methods.compiled import in_parallel, kernel
+from seglab.methods.nearest import inertia_if_added, row_spans, two_nearest
+from seglab.methods.validation import Floats, Ints
+
+
+@kernel
+def _find_distinct(X: Floats, weights: Floats, found: Ints) -> int:
+    count = 0
+    for row in range(len(X)):
+        is_new = weights[row] > 0
+        for other in range(count):
+            j = 0
+            while is_new and j < X.shape[1] and X[row, j] == X[found[other], j]:
+                j += 1
+            if j == X.shape[1]:
+                is_new = False
+                break
+        if is_new:
+            found[count] = row
+            count += 1
+            if count == len(found):
+                break
+    return count
+
+
+def count_distinct(X: Floats, weights: Floats, enough: int) -> int:
+    """Count the distinct rows that have weight, but stop at `enough`."""
+    return int(_find_distinct(X, weights, np.empty(min(enough, len(X)), np.int32)))
+
+
+def draw_rows(chances: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Draw row numbers in proportion to `chances`."""
+    cumulative = chances.cumsum()
+    return cumulative[:-1].searchsorted(rng.random(count) * cumulative[-1], side="right")
+
+
+def random_start(X: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """Any k rows."""
+    return X[rng.choice(len(X), k, replace=False, p=weights / weights.sum())]
+
+
+def plus_plus_start(X: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """k-means++: each new centre is a row that is far from the centres so far."""
+    centers = np.empty((k, X.shape[1]))
+    centers[0] = X[draw_rows(weights, 1, rng)[0]]
+    closest = np.full(len(X), np.inf)
+    for new in range(1, k):
+        _inertia_with(X, weights, closest, centers[new - 1 : new], keep=True)
+        centers[new] = far_row(X, weights, closest, 2 + int(log(k)), rng)
+    return centers
+
+
+def far_row(
+    X: Floats, weights: Floats, closest: Floats, n_candidates: int, rng: np.random.Generator
+) -> Floats:
+    """Draw rows in proportion to their squared distance; keep the one that cuts inertia most."""
+    candidates = X.take(draw_rows(weights * closest, n_candidates, rng), axis=0)
+    return candidates[_inertia_with(X, weights, closest, candidates, keep=False).argmin()]
+
+
+def swaps(
+    X: Floats, weights: Floats, centers: Floats, rng: np.random.Generator
+) -> Iterator[Floats]:
+    """Yield new starts, each with one centre moved to where a centre is badly needed.
+
+    The centre that would be missed least goes first: its rows have another centre close by.
+    """
+    found, distances = two_nearest(X, centers)
+    loss_without = np.bincount(found[:, 0], weights * np.diff(distances)[:, 0], len(centers))
+    closest = distances[:, 0].copy()
+    del found, distances
+    for spare in cycle(loss_without.argsort(kind="stable")):
+        start = centers.copy()
+        start[spare] = far_row(X, weights, closest, 2 + len(centers) // 4, rng)
+        yield start
+
+
+def _inertia_with(
+    X: Floats, weights: Floats, closest: Floats, candidates: Floats, *, keep: bool
+) -> Floats:
+    def add_up(span: tuple[int, int]) -> Floats:
+        rows, totals = slice(*span), np.zeros(len(candidates))
+        inertia_if_added(X[rows], weights[rows], closest[rows], candidates, keep, totals)
+        return totals
+
+    first, *others = in_parallel(add_up, row_spans(X, len(candidates) + 4))
+    return sum(others, first)

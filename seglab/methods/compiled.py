@@ -55,13 +55,11 @@ def spans(length: int, size: int) -> list[tuple[int, int]]:
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Return `[work(item) for item in items]`, computed on all cores.
 
-    A call from inside `work` stays on its thread. It is also the point at which that thread
-    gives up once another has failed or been interrupted.
+    A call from inside `work` stays on its thread.
     """
     items = list(items)
-    outer_stop = getattr(_this_thread, "stop", None)
-    if outer_stop is not None or len(items) < 2 or thread_count() < 2:
-        return [_unless_stopped(outer_stop, work, item) for item in items]
+    if len(items) < 2 or thread_count() < 2 or getattr(_this_thread, "stop", None):
+        return [_unless_stopped(work, item) for item in items]
 
     results: list[Any] = [None] * len(items)
     waiting = iter(range(len(items)))
@@ -71,7 +69,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         try:
             _this_thread.stop = stop
             for position in waiting:
-                results[position] = _unless_stopped(stop, work, items[position])
+                results[position] = _unless_stopped(work, items[position])
         except CancelledError:
             pass  # the thread that set `stop` raises the real error
         except BaseException:
@@ -94,9 +92,13 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     return results
 
 
-def _unless_stopped(
-    stop: threading.Event | None, work: Callable[[Item], Result], item: Item
-) -> Result:
+def _unless_stopped(work: Callable[[Item], Result], item: Item) -> Result:
+    check_for_stop()
+    return work(item)
+
+
+def check_for_stop() -> None:
+    """Inside `in_parallel`, give up here if another thread has failed or been interrupted."""
+    stop = getattr(_this_thread, "stop", None)
     if stop is not None and stop.is_set():
         raise CancelledError
-    return work(item)

@@ -157,6 +157,13 @@ def check_number(name: str, value: Any, *, low: float = 0, high: float = np.inf)
     return float(value)
 
 
+def check_positive(name: str, value: Any, *, high: float = np.inf) -> float:
+    """Return a setting that must be a number above zero."""
+    if check_number(name, value, high=high) == 0:
+        raise ValueError(f"{name} must be above 0.")
+    return float(value)
+
+
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     """Refuse a setting that is not one of `choices`."""
     if not isinstance(value, str) or value not in choices:

@@ -1,0 +1,65 @@
+"""Lay the course out in a folder: `notebooks/` beside `data/`, as in a checkout."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from seglab.tables.datasets import bundled_folder
+
+SOLUTIONS_HEADING = "## Worked solutions"
+
+
+def own_course() -> Path:
+    """The folder that holds seglab's own lessons and data."""
+    return bundled_folder("notebooks").parent
+
+
+def lessons_in(course: Path) -> list[Path]:
+    """The notebooks of a course folder, in order."""
+    lessons = sorted((course / "notebooks").glob("*.ipynb"))
+    if not lessons:
+        raise ValueError(
+            f"There are no lessons in {course / 'notebooks'}. "
+            "Give the folder that holds notebooks/ and data/."
+        )
+    return lessons
+
+
+def copy_missing(source: Path, target: Path) -> None:
+    """Copy the files that `target` lacks. They are writable even if the originals are not."""
+    target.mkdir(parents=True, exist_ok=True)
+    for file in source.glob("[!.]*"):
+        if file.is_file() and not (target / file.name).exists():
+            shutil.copyfile(file, target / file.name)
+
+
+def lay_out(folder: Path) -> None:
+    """Give `folder` whichever lessons and data it lacks. No file that it has is changed."""
+    for part in ("notebooks", "data"):
+        copy_missing(own_course() / part, folder / part)
+
+
+def hand_out(course: Path, folder: Path) -> None:
+    """Copy `course` to `folder` without the worked solutions."""
+    lessons = lessons_in(course)
+    # Replacing them could destroy someone's work, and keeping them could hand out solutions.
+    if any((folder / "notebooks").glob("*.ipynb")):
+        raise ValueError(f"{folder} already holds lessons. Choose a new folder for the handout.")
+    (folder / "notebooks").mkdir(parents=True, exist_ok=True)
+    for lesson in lessons:
+        notebook = nbformat.read(lesson, as_version=4)
+        nbformat.write(_without_solutions(notebook), folder / "notebooks" / lesson.name)
+    copy_missing(course / "data", folder / "data")
+
+
+def _without_solutions(notebook: NotebookNode) -> NotebookNode:
+    kept = []
+    for cell in notebook.cells:
+        if cell.source.startswith(SOLUTIONS_HEADING):
+            break
+        if "solution" not in cell.metadata.get("tags", []):
+            kept.append(cell)
+    notebook.cells = kept
+    return notebook

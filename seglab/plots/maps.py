@@ -241,7 +241,7 @@ def _tile(ax: Axes, shape: Floats, places: Floats, **style: Any) -> PolyCollecti
         [shape],
         offsets=places,
         offset_transform=ax.transData,
-        transform=AffineDeltaTransform(ax.transData),
+        transform=AffineDeltaTransform(ax.transData),  # type: ignore[arg-type]
         linewidths=0,
         **style,
     )
@@ -267,7 +267,8 @@ def _mark_labels(som: Any, ax: Axes, cells: Any, labels: ArrayLike, names: Names
     for group, count, spot in zip(group_names, counts, spots, strict=True):
         style: dict[str, Any] = {"color": group_color(group), "marker": group_marker(group)}
         area = widest**2 * (0.2 + 0.8 * count[count > 0] / np.max(counts))
-        ax.scatter(*(places[count > 0] + spot).T, s=area, edgecolors="white", lw=0.6, **style)
+        x, y = (places[count > 0] + spot).T
+        ax.scatter(x, y, s=area, edgecolors="white", lw=0.6, **style)
         keys.append(Line2D([], [], linestyle="none", **style))
     ax.legend(
         keys,

@@ -1,0 +1,12 @@
+"""The lessons' live labs. Each takes your own table too, and hands back `lab.model`.
+
+lab.py explains how to write one.
+"""
+
+from seglab.labs.kmeans import KMeansLab
+from seglab.labs.lab import Lab
+
+__all__ = [
+    "KMeansLab",
+    "Lab",
+]

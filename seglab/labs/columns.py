@@ -1,0 +1,35 @@
+"""The part of a user's table that a lab can work on."""
+
+import pandas as pd
+
+from seglab.methods.validation import Table, as_table
+from seglab.tables.columns import is_id
+
+
+def measurements(table: Table, *, at_least: int) -> pd.DataFrame:
+    """A copy of the numeric columns that are not ids.
+
+    >>> table = pd.DataFrame({"id": [1, 2, 3], "age": [30, 41, 25], "town": list("abc")})
+    >>> list(measurements(table, at_least=1))
+    ['age']
+    """
+    table = as_table(table)
+    usable = [column.dtype.kind in "fiub" and not is_id(column) for _, column in table.items()]
+    if sum(usable) < at_least:
+        raise ValueError(
+            f"This lab needs at least {at_least} numeric columns other than ids, and the table "
+            f"has {sum(usable)}: {table.columns[usable].tolist()}."
+        )
+    return table.loc[:, usable].copy()
+
+
+def sample_rows(table: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
+    """At most `most` rows, and a sentence for the caption if that is not all of them.
+
+    >>> sample_rows(pd.DataFrame({"age": range(100)}), 10)[1]
+    ' Fitted on a sample of 10 of the 100 rows.'
+    """
+    if len(table) <= most:
+        return table, ""
+    note = f" Fitted on a sample of {most:,} of the {len(table):,} rows."
+    return table.sample(most, random_state=0), note

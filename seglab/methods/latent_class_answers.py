@@ -1,0 +1,196 @@
+"""A table as the latent class kernels see it: numbered answers, and each distinct row once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seglab.methods.validation import Floats, Ints, as_numbers, numeric_matrix
+
+MAX_LEVELS = 1000
+BLANK = 0  # the number of "not answered"
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Rows of data, stored one column after another, with how often each occurs."""
+
+    answers: Ints  # (categorical columns, patterns): numbers from the codebook
+    values: Floats  # (continuous columns, patterns): standardised, NaN where missing
+    weights: Floats  # (patterns,)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: Ints, weights: Floats) -> "Patterns":
+        """Some of the patterns, with new weights."""
+        return Patterns(self.answers.take(rows, axis=1), self.values.take(rows, axis=1), weights)
+
+    def distinct(self) -> tuple["Patterns", Ints]:
+        """Merge equal rows, and say which pattern each row became.
+
+        Six yes/no questions have at most 64 patterns, however many people answer them.
+        """
+        if len(self.values):  # measurements hardly ever repeat
+            return self, np.arange(len(self))
+        key, n_keys = np.zeros(len(self), dtype=np.int64), 1
+        for column in self.answers:  # spell each row as one whole number, a digit a column
+            base = int(column.max()) + 1
+            if n_keys * base >= 2**63:
+                key, n_keys = pd.factorize(key)[0], len(self)
+            key, n_keys = key * base + column, n_keys * base
+        pattern_of_row, keys = pd.factorize(key)
+        example = np.empty(len(keys), dtype=np.intp)
+        example[pattern_of_row] = np.arange(len(self))
+        return self.take(example, np.bincount(pattern_of_row, self.weights)), pattern_of_row
+
+    def sample(self, size: int, rng: np.random.Generator) -> "Patterns":
+        """`size` rows drawn by weight, one from each equal stretch of the table."""
+        running = np.cumsum(self.weights)
+        marks = (np.arange(size) + rng.random(size)) * (running[-1] / size)
+        rows, counts = np.unique(np.searchsorted(running[:-1], marks, "right"), return_counts=True)
+        return self.take(rows, counts.astype(np.float64))
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """The answers that each categorical column allows, and the scale of each continuous one.
+
+    Answers are numbered from 1 straight through the columns.
+    """
+
+    levels: dict[Any, list[Any]]
+    continuous: list[Any]
+    centers: Floats
+    scales: Floats
+
+    @cached_property
+    def edges(self) -> Ints:
+        """Column j owns the answers from `edges[j]` up to `edges[j + 1]`."""
+        return np.cumsum([1, *map(len, self.levels.values())])
+
+    def count_parameters(self, n_classes: int) -> int:
+        """Free parameters: shares sum to 1, and so do a column's probabilities in each class."""
+        free_answers = sum(len(levels) - 1 for levels in self.levels.values() if levels)
+        return n_classes - 1 + n_classes * (free_answers + 2 * len(self.continuous))
+
+    def answer_index(self) -> pd.MultiIndex:
+        """The (column, answer) pair of each answer number from 1 on."""
+        pairs = [(name, level) for name, levels in self.levels.items() for level in levels]
+        return pd.MultiIndex.from_tuples(pairs, names=["column", "answer"])
+
+    def log_scales(self, patterns: Patterns) -> Floats:
+        """How much standardising the continuous columns adds to each pattern's log-likelihood."""
+        added = np.zeros(len(patterns))
+        for column, scale in zip(patterns.values, self.scales, strict=True):
+            added += np.log(scale) * ~np.isnan(column)
+        return added
+
+    def encode(self, table: pd.DataFrame) -> Patterns:
+        """New rows in this codebook's terms. An answer that it does not list is an error."""
+        answers = np.empty((len(self.levels), len(table)), dtype=np.uint32)
+        for j, (name, levels) in enumerate(self.levels.items()):
+            number_of = {level: number for number, level in enumerate(levels, self.edges[j])}
+            codes, given = _factorize(table[name])
+            if unseen := [level for level in given if level not in number_of]:
+                row = table.index[codes == given.index(unseen[0])].tolist()[0]
+                raise ValueError(
+                    f"Column {name!r} holds {unseen[0]!r} in row {row!r}, an answer that the model "
+                    f"was not fitted on (it knows {levels[:12]}). Correct the value, set it to "
+                    "NaN to count it as not answered, or fit again."
+                )
+            answers[j] = np.array([*map(number_of.get, given), BLANK]).take(codes)
+        values = (_measurements(table, self.continuous).T - self.centers) / self.scales
+        # However far out a new row lies, its squared distance stays finite.
+        return Patterns(answers, values.T.clip(-1e100, 1e100, order="C"), np.ones(len(table)))
+
+
+def read_answers(
+    table: pd.DataFrame, continuous: list[Any], weights: Floats
+) -> tuple[Codebook, Patterns]:
+    """Draw up the codebook of a table and encode its rows. Rows of weight zero add no level."""
+    if absent := [name for name in continuous if name not in table.columns]:
+        raise ValueError(f"continuous names {absent}, but the columns are {list(table.columns)}.")
+    answers = np.empty((table.shape[1] - len(continuous), len(table)), dtype=np.uint32)
+    levels: dict[Any, list[Any]] = {}
+    n_rows, first = max(np.count_nonzero(weights), weights.sum()), 1
+    for j, name in enumerate(name for name in table.columns if name not in continuous):
+        codes, given = _factorize(table[name])
+        used = np.bincount(codes + 1, weights)[1:] > 0
+        levels[name] = [level for level, is_used in zip(given, used, strict=True) if is_used]
+        _check_levels(name, levels[name], n_rows)
+        answers[j] = np.append(used * (first + used.cumsum() - 1), BLANK).take(codes)
+        first += len(levels[name])
+    if not continuous and first == 1:
+        raise ValueError("Every value is missing, so there is nothing to fit.")
+
+    values = _measurements(table, continuous)
+    centers, scales = np.empty((2, len(continuous)))
+    for j, name in enumerate(continuous):
+        centers[j], scales[j] = _standardise(name, values[j], weights)
+    return Codebook(levels, continuous, centers, scales), Patterns(answers, values, weights)
+
+
+def variance_floors(patterns: Patterns) -> Floats:
+    """The least variance that a class may have in each standardised column.
+
+    Without one, a class can shrink onto a single value and make the likelihood infinite. No
+    class is narrower than 2% of the interquartile range, or than the step in which the column
+    is recorded: at that width a class of identical values has probability 1, and not more.
+    """
+    floors = np.empty(len(patterns.values))
+    for j, column in enumerate(patterns.values):
+        distinct = np.unique(column[~np.isnan(column) & (patterns.weights > 0)])
+        middle = distinct[len(distinct) // 4 : 3 * len(distinct) // 4 + 1]
+        spread = middle[-1] - middle[0]
+        step = np.median(np.diff(middle))
+        floors[j] = max(0.02 * spread, step / np.sqrt(2 * np.pi)) ** 2
+    return floors.clip(1e-16, 0.1)
+
+
+def _factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each row's position among the sorted distinct answers (-1 if missing), and the answers."""
+    try:
+        codes, given = column.factorize(sort=True)
+    except TypeError as error:
+        raise ValueError(
+            f"Column {column.name!r} holds values that cannot be categories ({error}). "
+            "Turn them into text or drop the column."
+        ) from None
+    return codes, given.tolist()
+
+
+def _check_levels(name: Any, levels: list[Any], n_rows: float) -> None:
+    if len(levels) > min(MAX_LEVELS, max(30, n_rows / 2)):
+        raise ValueError(
+            f"Column {name!r} has {len(levels):,} different values, too many for categories: the "
+            f"limit is {MAX_LEVELS:,}, with two rows to a category on average. If it is a "
+            f"measurement, pass continuous=[{name!r}]; otherwise merge its values or drop it."
+        )
+    if np.inf in levels or -np.inf in levels:
+        raise ValueError(f"Column {name!r} holds an infinite value. Correct it or set it to NaN.")
+
+
+def _measurements(table: pd.DataFrame, names: list[Any]) -> Floats:
+    """The named columns as the rows of a fresh array, with NaN where a value is missing."""
+    values = np.empty((len(names), len(table)))
+    for j, name in enumerate(names):
+        values[j] = as_numbers(table[name])
+        known = np.where(np.isnan(values[j]), 0.0, values[j])
+        numeric_matrix(pd.DataFrame({name: known}, table.index, copy=False))  # refuses infinity
+    return values
+
+
+def _standardise(name: Any, column: Floats, weights: Floats) -> tuple[float, float]:
+    """Standardise a column in place, and return the mean and standard deviation that it had."""
+    counted = ~np.isnan(column) & (weights > 0)
+    known, share = column[counted], weights[counted]
+    if not known.size or known.min() == known.max():
+        raise ValueError(f"Continuous column {name!r} is constant or empty. Leave it out.")
+    share /= share.sum()
+    center = (share * known).sum()
+    scale = np.sqrt((share * (known - center) ** 2).sum())
+    column[:] = ((column - center) / scale).clip(-1e100, 1e100)
+    return center, scale

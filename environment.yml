@@ -20,6 +20,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2
   - pandas>=3
+  - pillow>=10
   - scikit-learn>=1.6
   - scipy
   - seaborn

@@ -3,10 +3,12 @@
 lab.py explains how to write one.
 """
 
+from seglab.labs.color_map import ColorMapLab
 from seglab.labs.kmeans import KMeansLab
 from seglab.labs.lab import Lab
 
 __all__ = [
+    "ColorMapLab",
     "KMeansLab",
     "Lab",
 ]

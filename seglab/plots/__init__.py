@@ -1,13 +1,12 @@
 """Pictures of results. Each function draws on the given axes, returns them and fits nothing."""
 
+from seglab.plots.cells import grid_map, outline_cells
 from seglab.plots.groups import clusters
 from seglab.plots.kmeans import elbow, inertia_curve, kmeans_state, kmeans_steps
 from seglab.plots.maps import (
     component_planes,
-    grid_map,
     hit_map,
     mid_map,
-    outline_cells,
     som_images,
     som_map,
     som_schedule,

@@ -48,7 +48,7 @@ def clusters(
     points, marks, (across, up) = _flatten(rows, marks, column_titles(table))
 
     ax = axes_or_new(ax)
-    size = float(np.clip(75 / np.sqrt(len(points)), 1.8, 6.5))
+    size = float(np.clip(21 / len(points) ** 0.25, 1.8, 7))
     groups = groups[shown]
     for group in np.unique(groups).tolist():
         # A line of markers draws several times faster than a scatter.

@@ -64,6 +64,30 @@ def squared_distances(points: Floats, target: Floats, out: Floats) -> None:
 
 
 @kernel
+def first_smallest(distances: Floats) -> int:
+    """`argmin`, many at a time: floats that are not negative sort as their bit patterns do."""
+    bits, count = distances.view(np.int64), len(distances)
+    least, position = bits[0], count
+    for i in range(count):
+        least = min(least, bits[i])
+    for i in range(count):
+        position = min(position, i if bits[i] == least else count)
+    return position
+
+
+def as_columns(points: Floats) -> Floats:
+    """Transpose `points` for `squared_distances`, each line starting on a 64-byte cache line.
+
+    That takes up to seven columns of padding at the end.
+    """
+    n_features, width = points.shape[1], -(-len(points) // 8) * 8
+    memory = np.zeros(n_features * width + 8)
+    columns = memory[-memory.ctypes.data % 64 // 8 :][: n_features * width].reshape(-1, width)
+    columns[:, : len(points)] = points.T
+    return columns
+
+
+@kernel
 def search(X: Floats, rows: Ints, centers: Floats, found: Ints, distances: Floats) -> None:
     """For each of `rows`, write its two nearest centres and their squared distances."""
     block, distance = np.zeros((X.shape[1], BLOCK)), np.empty(BLOCK)

@@ -118,8 +118,8 @@ class SOM(ClusterMixin, BaseEstimator):
         schedule = self._schedule(grid, len(X))
         n_frames = min(validation.check_count("n_frames", n_frames), schedule.n_steps)
         rng = np.random.default_rng(self.random_state)
-        weights = self._start(X, grid, rng).T.copy()
-        per_call = 1 if self.mode == "batch" else min(1 + WORK_PER_CALL // weights.size, 50_000)
+        cells = self._start(X, grid, rng)
+        per_call = 1 if self.mode == "batch" else min(1 + WORK_PER_CALL // cells.size, 50_000)
 
         done = 0
         for frame in range(n_frames + 1):
@@ -127,14 +127,14 @@ class SOM(ClusterMixin, BaseEstimator):
                 check_for_stop()
                 sigmas, rates = schedule.at(np.arange(done, done + stop - start))
                 if self.mode == "batch":
-                    learn_batch(weights, grid, X, sigmas[0])
+                    cells = learn_batch(cells, grid, X, sigmas[0])
                 else:
                     rows = rng.integers(len(X), size=len(sigmas))
-                    learn_online(weights, grid, X, rows, sigmas, rates)
+                    cells = learn_online(cells, grid, X, rows, sigmas, rates)
                 done += stop - start
             sigma, rate = map(float, schedule.at(done))
-            cells = weights.T.copy().reshape(grid.rows, grid.columns, -1)
-            state = SOMState(done, schedule.n_steps, sigma, rate, cells, grid, table, X)
+            weights = cells.copy().reshape(grid.rows, grid.columns, -1)
+            state = SOMState(done, schedule.n_steps, sigma, rate, weights, grid, table, X)
             yield state
         self.adopt(state)
 

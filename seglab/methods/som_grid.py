@@ -45,40 +45,45 @@ class Grid(NamedTuple):
         return cells[keep], others[keep]
 
 
-@kernel(inline="always")
-def _gaussian(step: float, sigma: float, negligible: float, out: Floats) -> None:
-    """out[i] = exp(-(i step)^2 / 2 sigma^2). Successive ratios are geometric: one exp will do."""
-    ratio = np.exp(-0.5 * (step / sigma) ** 2)
-    value, factor = 1.0, ratio
+@kernel
+def _bell_curve(step: float, sigma: float, negligible: float, out: Floats) -> int:
+    """Set out[i] = exp(-(i step)^2 / 2 sigma^2); return how many of them are not negligible."""
+    ratio = np.exp(-0.5 * (step / sigma) ** 2)  # later ratios are its powers, so one exp will do
+    value, factor, count = 1.0, ratio, 0
     for i in range(len(out)):
         out[i] = value
+        count += value > 0
         value *= factor
         factor *= ratio * ratio
         if value < negligible:
             value = factor = 0.0
+    return count
 
 
-@kernel(inline="always")
+@kernel
 def neighbourhood(
     grid: Grid, winner: int, sigma: float, negligible: float, scratch: Floats, influence: Floats
-) -> None:
-    """Fill `influence` with exp(-d^2 / 2 sigma^2), d being each cell's distance from `winner`.
+) -> tuple[int, int]:
+    """Set `influence` to exp(-d^2 / 2 sigma^2), d being each cell's distance from `winner`.
 
-    As d^2 = dx^2 + dy^2, that is a bell curve down the grid times a bell curve across it.
-    `scratch`, from `scratch_for`, holds the two. A factor below `negligible` counts as zero.
+    As d^2 = dx^2 + dy^2, that is a bell curve down the grid times a bell curve across it; they
+    are built in `scratch`. A factor below `negligible` counts as zero. Only the grid rows within
+    reach are written, and the range of their cells is returned.
     """
     down, across, line = scratch[0, : grid.rows], scratch[1, : 2 * grid.columns], scratch[2]
-    _gaussian(grid.row_height, sigma, negligible, down)
-    _gaussian(0.5, sigma, negligible, across)  # by half cells, for the shifted rows
-    winner_row, winner_column = divmod(winner, grid.columns)
-    for parity in range(2):
-        shift = int(2 * grid.odd_row_shift) * (parity - winner_row % 2)
+    reach = _bell_curve(grid.row_height, sigma, negligible, down)
+    _bell_curve(0.5, sigma, negligible, across)  # by half cells, for the shifted rows
+    winner_row, winner_column = winner // grid.columns, winner % grid.columns
+    top, bottom = max(winner_row - reach + 1, 0), min(winner_row + reach, grid.rows)
+    for first_row in range(top, top + 2):  # the even rows share one line, the odd rows another
+        shift = int(2 * grid.odd_row_shift) * (first_row % 2 - winner_row % 2)
         for column in range(grid.columns):
             line[column] = across[abs(2 * (column - winner_column) + shift)]
-        for row in range(parity, grid.rows, 2):
-            height = down[abs(row - winner_row)]
+        for row in range(first_row, bottom, 2):
+            height, start = down[abs(row - winner_row)], np.uintp(row * grid.columns)
             for column in range(grid.columns):
-                influence[np.uintp(row * grid.columns + column)] = height * line[column]
+                influence[start + np.uintp(column)] = height * line[column]
+    return top * grid.columns, bottom * grid.columns
 
 
 @kernel(inline="always")

@@ -8,13 +8,12 @@ the winner *on the grid* learn along with it, by an influence h that fades with 
     batch:   w <- sum of h * x / sum of h         all rows at once
 
 The radius of h shrinks as training goes on: first the map unfolds, then it fits the detail.
-Weights are held as (features, cells), so that the innermost loops run over many cells at once.
 """
 
 import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel, spans
-from seglab.methods.nearest import nearest, squared_distances
+from seglab.methods.nearest import as_columns, first_smallest, nearest, squared_distances
 from seglab.methods.som_grid import Grid, neighbourhood, scratch_for
 from seglab.methods.validation import Floats, Ints
 
@@ -22,40 +21,46 @@ WORK_PER_CALL = 100_000_000  # multiplications: a few hundredths of a second, so
 
 
 @kernel(inline="always")
-def find_winner(weights: Floats, x: Floats, distances: Floats) -> int:
-    """The cell whose weights are nearest to the row x."""
+def find_winner(weights: Floats, x: Floats, n_cells: int, distances: Floats) -> int:
+    """The cell whose weights are nearest to the row x. `weights` is (features, cells)."""
     squared_distances(weights, x, distances)
-    winner, least = 0, np.inf
-    for cell in range(len(distances)):
-        if distances[cell] < least:
-            winner, least = cell, distances[cell]
-    return winner
+    return first_smallest(distances[:n_cells])
 
 
 @kernel(fastmath={"contract"})
-def pull_towards(weights: Floats, x: Floats, rate: float, influence: Floats) -> None:
-    """Move every cell part of the way to the row x."""
-    n_features, n_cells = weights.shape
-    for j in range(n_features):
+def pull_towards(
+    weights: Floats, x: Floats, rate: float, influence: Floats, first: int, last: int
+) -> None:
+    """Move the cells within reach, `first` to `last`, part of the way to the row x."""
+    for j in range(len(x) - 1, -1, -1):  # backwards: `find_winner` left the last ones in cache
         target = x[j]
-        for cell in range(n_cells):
+        for cell in range(np.uintp(first), np.uintp(last)):
             weights[j, cell] += rate * influence[cell] * (target - weights[j, cell])
 
 
 @kernel
-def learn_online(
+def show_rows(
     weights: Floats, grid: Grid, X: Floats, rows: Ints, sigmas: Floats, rates: Floats
 ) -> None:
     """Show the map each of `rows` in turn."""
-    n_features, n_cells = weights.shape
-    distances, influence, scratch = np.empty(n_cells), np.empty(n_cells), scratch_for(grid)
-    x = np.empty(n_features)
+    n_features, n_cells = X.shape[1], grid.rows * grid.columns
+    distances, influence = np.empty(weights.shape[1]), np.empty(n_cells)
+    x, scratch = np.empty(n_features), scratch_for(grid)
     for step in range(len(rows)):
         for j in range(n_features):
             x[j] = X[rows[step], j]
-        winner = find_winner(weights, x, distances)
-        neighbourhood(grid, winner, sigmas[step], 1e-9, scratch, influence)
-        pull_towards(weights, x, rates[step], influence)
+        winner = find_winner(weights, x, n_cells, distances)
+        first, last = neighbourhood(grid, winner, sigmas[step], 1e-6, scratch, influence)
+        pull_towards(weights, x, rates[step], influence, first, last)
+
+
+def learn_online(
+    cells: Floats, grid: Grid, X: Floats, rows: Ints, sigmas: Floats, rates: Floats
+) -> Floats:
+    """The cells' weights after one step for each of `rows`."""
+    weights = as_columns(cells)  # so that the innermost loops run over many cells at once
+    show_rows(weights, grid, X, rows, sigmas, rates)
+    return weights[:, : len(cells)].T
 
 
 @kernel
@@ -63,36 +68,35 @@ def add_up_by_winner(X: Floats, winners: Ints, totals: Floats) -> None:
     """For each cell, the column sums of the rows that it won, followed by their number."""
     for row in range(len(X)):
         for j in range(X.shape[1]):
-            totals[winners[row], j] += X[row, j]
-        totals[winners[row], -1] += 1
+            totals[j, winners[row]] += X[row, j]
+        totals[-1, winners[row]] += 1
 
 
 @kernel(fastmath={"contract", "reassoc"})
 def average_neighbourhood(
-    weights: Floats, grid: Grid, totals: Floats, sigma: float, first: int, last: int
+    cells: Floats, grid: Grid, totals: Floats, sigma: float, start: int, stop: int
 ) -> None:
-    """Set cells `first` to `last` to the mean of all rows, weighted by their winners' influence."""
-    n_features, n_cells = weights.shape
+    """Set cells `start` to `stop` to the mean of all rows, weighted by their winners' influence."""
+    n_cells, n_features = cells.shape
     influence, scratch, sums = np.empty(n_cells), scratch_for(grid), np.empty(n_features + 1)
-    for cell in range(first, last):
-        neighbourhood(grid, cell, sigma, 1e-70, scratch, influence)
+    for cell in range(start, stop):
+        first, last = neighbourhood(grid, cell, sigma, 1e-70, scratch, influence)
         for j in range(n_features + 1):
             total = 0.0
-            for other in range(n_cells):
-                total += influence[other] * totals[j, other]
+            for winner in range(np.uintp(first), np.uintp(last)):
+                total += influence[winner] * totals[j, winner]
             sums[j] = total
         if sums[-1] > 0:  # a cell out of every row's reach stays as it is
             for j in range(n_features):
-                weights[j, cell] = sums[j] / sums[-1]
+                cells[cell, j] = sums[j] / sums[-1]
 
 
-def learn_batch(weights: Floats, grid: Grid, X: Floats, sigma: float) -> None:
-    """One epoch: find every row's winner, then move every cell at once."""
-    n_features, n_cells = weights.shape
-    totals = np.zeros((n_cells, n_features + 1))
-    add_up_by_winner(X, nearest(X, weights.T)[0], totals)
-    totals = totals.T.copy()
+def learn_batch(cells: Floats, grid: Grid, X: Floats, sigma: float) -> Floats:
+    """The cells' weights after one epoch: find every row's winner, then move all cells at once."""
+    totals, moved = np.zeros((X.shape[1] + 1, len(cells))), cells.copy()
+    add_up_by_winner(X, nearest(X, cells)[0], totals)
     in_parallel(
-        lambda cells: average_neighbourhood(weights, grid, totals, sigma, *cells),
-        spans(n_cells, 1 + WORK_PER_CALL // 20 // totals.size),
+        lambda span: average_neighbourhood(moved, grid, totals, sigma, *span),
+        spans(len(cells), 1 + WORK_PER_CALL // 20 // totals.size),
     )
+    return moved

@@ -80,7 +80,7 @@ def xpysom(X, start, epochs, mode):
 def compare(rows, columns, side, epochs, mode, *contests):
     X = minmax_scale(make_blobs(rows, columns, centers=8, cluster_std=3, random_state=0)[0])
     start = X[np.random.default_rng(0).integers(rows, size=(side, side))]
-    som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, init=start)
+    som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=(side / 2, 1.15), init=start)
     seconds, _ = timed(lambda: som.fit(X))
     for target, peers in contests:
         found = {

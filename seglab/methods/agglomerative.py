@@ -1,0 +1,268 @@
+"""Agglomerative clustering: every row starts alone, and the two closest clusters merge.
+
+The *linkage* says how far apart two clusters A and B are:
+
+    single      their closest two rows
+    complete    their farthest two rows
+    average     the mean over all pairs of rows
+    centroid    the distance between their centres
+    ward        that distance times sqrt(2 |A| |B| / (|A| + |B|)), which is
+                sqrt(2 x the rise in the sum of squares that merging them causes)
+
+In general this takes a table of all distances. On numeric rows, centroid and Ward need only
+each cluster's centre and single linkage only the rows, so their memory is linear in the rows.
+A merge is recorded as (a row of A, a row of B, height), and A's row then stands for both.
+"""
+
+import math
+
+import numpy as np
+
+from seglab.methods.compiled import kernel
+from seglab.methods.distance import ColumnWeights
+from seglab.methods.pairs import EuclideanPairs, Pairs, pair_position, row_start, squared_distances
+from seglab.methods.precomputed import GivenPairs
+from seglab.methods.tree import Tree
+from seglab.methods.tree_search import (
+    INFINITY,
+    Blocks,
+    Queue,
+    enqueue,
+    front,
+    nearest_center,
+    new_queue,
+    pack,
+    replace_pair,
+    smallest,
+)
+from seglab.methods.validation import Floats, Ints, check_choice
+
+LINKAGES = ("single", "complete", "average", "centroid", "ward")
+SINGLE, COMPLETE, AVERAGE, CENTROID, WARD = range(5)
+
+MAX_LINEAR_ROWS = 500_000  # Ward, centroid and single linkage on numeric rows
+VALUES_PER_CALL = 100_000_000  # keeps each kernel call short enough to interrupt
+
+
+@kernel
+def distance_to_merged(
+    linkage: int, to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: float
+) -> float:
+    """How far a cluster of n rows is from A and B once they have merged (Lance and Williams)."""
+    if linkage == SINGLE:
+        return min(to_a, to_b)
+    if linkage == COMPLETE:
+        return max(to_a, to_b)
+    share_b = n_b / (n_a + n_b)
+    average = to_a + share_b * (to_b - to_a)
+    if linkage == AVERAGE:
+        return average
+    if linkage == CENTROID:  # this and Ward's rule work on squared distances
+        return average - share_b * (1 - share_b) * a_to_b
+    return ((n + n_a) * to_a + (n + n_b) * to_b - n * a_to_b) / (n + n_a + n_b)
+
+
+@kernel
+def merge_in_table(
+    distances: Floats, linkage: int, sizes: Floats, alive: Ints, queue: Queue,
+    merges: Floats, done: int, n_searches: int,
+) -> int:  # fmt: skip
+    """Go on merging the closest pair in a table of distances. Returns the merges done so far."""
+    n = len(sizes)
+    for _ in range(n_searches):
+        a, b, is_closest = front(queue, sizes)
+        if is_closest:
+            height, n_a, n_b, n_alive = queue.distance[a], sizes[a], sizes[b], 0
+            merges[done, 0], merges[done, 1], merges[done, 2] = a, b, height
+            sizes[a], sizes[b] = n_a + n_b, 0
+            for other in alive[: n - done]:
+                alive[n_alive] = other
+                n_alive += other != b
+                if other != a and other != b:
+                    to_a, to_b = pair_position(n, other, a), pair_position(n, other, b)
+                    distances[to_a] = distance_to_merged(
+                        linkage, distances[to_a], distances[to_b], height, sizes[other], n_a, n_b
+                    )
+                    distances[to_b] = INFINITY
+                    if (
+                        linkage == CENTROID
+                        and other < a
+                        and distances[to_a] < queue.distance[other]
+                    ):
+                        enqueue(queue, sizes, other, a, distances[to_a])
+            distances[pair_position(n, a, b)] = INFINITY
+            enqueue(queue, sizes, b, b, INFINITY)
+            done += 1
+            if done == len(merges):
+                break
+        # Each pair is watched by its earlier cluster, whose distances lie side by side.
+        later, distance = smallest(distances[row_start(n, a) : row_start(n, a + 1)])
+        enqueue(queue, sizes, a, min(a + 1 + later, n - 1), distance)
+    return done
+
+
+@kernel
+def merge_centers(
+    centers: Floats, is_ward: bool, sizes: Floats, blocks: Blocks, queue: Queue,
+    merges: Floats, done: int, n_searches: int,
+) -> int:  # fmt: skip
+    """Go on merging the closest pair of centres. Returns the merges done so far."""
+    for _ in range(n_searches):
+        a, b, is_closest = front(queue, sizes)
+        if is_closest:
+            merges[done, 0], merges[done, 1], merges[done, 2] = a, b, queue.distance[a]
+            share_b = sizes[b] / (sizes[a] + sizes[b])
+            for feature in range(centers.shape[1]):
+                centers[a, feature] += share_b * (centers[b, feature] - centers[a, feature])
+            sizes[a], sizes[b] = sizes[a] + sizes[b], 0
+            replace_pair(blocks, a, b, centers[a], 0.5 / sizes[a] if is_ward else 0.5)
+            enqueue(queue, sizes, b, b, INFINITY)
+            done += 1
+            if done == len(merges):
+                break
+        neighbor, squared_height = nearest_center(blocks, a, centers[a])
+        enqueue(queue, sizes, a, neighbor, squared_height)
+    return done
+
+
+@kernel
+def grow_spanning_tree(
+    columns: Floats, rows: Ints, reach: Floats, newest: Floats, scratch: Floats,
+    merges: Floats, done: int, n_searches: int,
+) -> int:  # fmt: skip
+    """Go on adding the row nearest to those reached so far (Prim), moving it behind the rest."""
+    for step in range(done, min(done + n_searches, len(merges))):
+        n_left = len(merges) - step
+        for feature in range(len(newest)):
+            newest[feature] = columns[feature, n_left]
+        squared_distances(columns, step - step, newest, scratch[:n_left])
+        for j in range(n_left):
+            reach[j] = min(reach[j], scratch[j])
+        j, squared_height = smallest(reach[:n_left])
+        merges[step, 0], merges[step, 1], merges[step, 2] = rows[n_left], rows[j], squared_height
+        last = n_left - 1
+        rows[j], rows[last], reach[j] = rows[last], rows[j], reach[last]
+        for column in columns:
+            column[j], column[last] = column[last], column[j]
+    return min(done + n_searches, len(merges))
+
+
+def _link_table(pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
+    distances, n = pairs.condensed(), len(pairs)
+    if linkage in (CENTROID, WARD):
+        distances **= 2
+    merges, done, alive, queue = np.empty((n - 1, 3)), 0, np.arange(n), new_queue(n)
+    while done < n - 1:
+        n_searches = 1 + VALUES_PER_CALL // (10 * n)
+        done = merge_in_table(distances, linkage, sizes, alive, queue, merges, done, n_searches)
+    if linkage in (CENTROID, WARD):
+        merges[:, 2] **= 0.5
+    return merges
+
+
+def _link_centers(columns: Floats, sizes: Floats, is_ward: bool) -> Floats:
+    # Measured from a middle row, centres keep their digits when the data is far from zero.
+    middle = np.partition(columns, len(sizes) // 2, axis=1)[:, len(sizes) // 2]
+    centers = np.subtract(columns.T, middle, order="C")
+    unit = 2.0 ** math.frexp(np.abs(centers).max())[1]  # a power of two divides without rounding
+    centers /= unit
+    merges, done, queue = np.empty((len(sizes) - 1, 3)), 0, new_queue(len(sizes))
+    while done < len(merges):
+        alive = sizes.nonzero()[0]
+        slack = 0.5 / np.maximum(sizes, 1) if is_ward else np.full(len(sizes), 0.5)
+        blocks = pack(centers, alive, slack)
+        until = min(done + max(len(alive) // 3, 300), len(merges))  # then the blocks are too empty
+        n_searches = 1 + VALUES_PER_CALL // blocks.centers.size
+        while done < until:
+            done = merge_centers(
+                centers, is_ward, sizes, blocks, queue, merges, done, min(n_searches, 1000)
+            )
+    merges[:, 2] = np.sqrt(merges[:, 2]) * unit
+    return merges
+
+
+def _link_spanning_tree(columns: Floats) -> Floats:
+    n_features, n = columns.shape
+    state = columns.copy(), np.arange(n), np.full(n, INFINITY), np.empty(n_features), np.empty(n)
+    merges, done = np.empty((n - 1, 3)), 0
+    while done < n - 1:
+        done = grow_spanning_tree(*state, merges, done, 1 + VALUES_PER_CALL // columns.size)
+    merges[:, 2] **= 0.5
+    return merges[merges[:, 2].argsort(kind="stable")]
+
+
+class Agglomerative(Tree):
+    """Bottom-up hierarchical clustering.
+
+    Parameters
+    ----------
+    n_clusters : how many groups `labels_` has; None cuts at the longest gap.
+    linkage : "ward", "single", "complete", "average" or "centroid".
+    metric : "euclidean", "gower" for mixed columns and missing values, or "precomputed" for
+        square or condensed distances. Ward and centroid linkage need Euclidean distances.
+    weights : column weights for the Gower metric, as `gower` takes them.
+
+    `Tree` describes the results. Shuffling the rows does not change them, even with ties.
+
+    >>> model = Agglomerative(2, linkage="average").fit([[0], [1], [5]])
+    >>> model.labels_
+    array([0, 0, 1])
+    >>> model.linkage_matrix_
+    array([[0. , 1. , 1. , 2. ],
+           [2. , 3. , 4.5, 3. ]])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        linkage: str = "ward",
+        metric: str = "euclidean",
+        weights: ColumnWeights = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.linkage = linkage
+        self.metric = metric
+        self.weights = weights
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_choice("linkage", self.linkage, LINKAGES)
+        if self.metric == "gower" and self.linkage in ("ward", "centroid"):
+            raise ValueError(
+                f"{self.linkage} linkage needs Euclidean distances, which Gower's are not. "
+                "Use linkage='average', 'complete' or 'single'."
+            )
+
+    def _merges(self, pairs: Pairs, is_new: np.ndarray) -> Floats:
+        linkage = LINKAGES.index(self.linkage)
+        if isinstance(pairs, GivenPairs):
+            if linkage in (CENTROID, WARD):
+                pairs.check_euclidean(self.linkage)
+            return self._link(pairs, np.ones(len(pairs)), linkage)
+        # Repeats of a row join it at height zero, and the rest of the work sees it once.
+        firsts, repeats = is_new.nonzero()[0], (~is_new).nonzero()[0]
+        sizes = np.bincount(is_new.cumsum() - 1).astype(np.float64)
+        merges = np.zeros((len(pairs) - 1, 3))
+        merges[: len(repeats), 0], merges[: len(repeats), 1] = repeats - 1, repeats
+        if len(firsts) > 1:
+            rest = merges[len(repeats) :]
+            rest[:] = self._link(pairs.take(firsts), sizes, linkage)
+            rest[:, :2] = firsts[rest[:, :2].astype(np.int64)]
+        return merges
+
+    def _link(self, pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
+        if not isinstance(pairs, EuclideanPairs) or linkage in (COMPLETE, AVERAGE):
+            merges = _link_table(pairs, sizes, linkage)
+        elif len(pairs) > MAX_LINEAR_ROWS:
+            raise ValueError(
+                f"{len(pairs):,} different rows are too many for a tree: the limit is "
+                f"{MAX_LINEAR_ROWS:,}. Use KMeans, or fit a sample and predict the rest."
+            )
+        elif linkage == SINGLE:
+            merges = _link_spanning_tree(pairs.columns)
+        else:
+            merges = _link_centers(pairs.columns, sizes, linkage == WARD)
+        if linkage != CENTROID:  # only centroid heights can fall, other than by rounding
+            merges[:, 2] = np.maximum.accumulate(merges[:, 2])
+        return merges

@@ -1,0 +1,260 @@
+"""Gower's distance, for tables that mix numbers, categories and missing values.
+
+Each column scores a pair of rows from 0 (the same) to 1 (as different as it gets):
+
+    numbers, and the ranks of ordered categories    |a - b| / the column's range
+    other categories, text and yes/no               0 if equal, otherwise 1
+
+The distance is the weighted mean of those scores over the columns that both rows have.
+"""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.pairs import PAIRS_PER_CALL, TILE, TablePairs, widest_first
+from seglab.methods.validation import (
+    Floats,
+    Ints,
+    Table,
+    as_numbers,
+    as_table,
+    check_number,
+    numeric_matrix,
+)
+
+ColumnWeights = Mapping[Any, float] | pd.Series | ArrayLike | None
+
+
+@kernel
+def gower_distances(
+    columns: Floats, first: int, row: Floats, rules: Floats, counted: Floats, out: Floats
+) -> int:
+    """Fill `out` with the distances from `row` to row `first` and those after it.
+
+    `rules` has each column's weight, score per unit and highest score. `counted` is scratch.
+    Returns how many distances are NaN because the two rows have no column in common.
+    """
+    n_undefined = 0
+    for tile in range(0, len(out), TILE):
+        total = out[tile : tile + TILE]
+        for j in range(len(total)):
+            total[j] = counted[j] = 0.0
+        for c in range(len(row)):
+            column, value = columns[c, first + tile :], row[c]
+            weight, per_unit, highest = rules[c, 0], rules[c, 1], rules[c, 2]
+            for j in range(len(total)):
+                score = abs(column[j] - value) * per_unit
+                known = score == score  # false for NaN
+                total[j] += weight * min(score, highest) if known else 0.0
+                counted[j] += weight if known else 0.0
+        for j in range(len(total)):
+            total[j] /= counted[j]
+            n_undefined += counted[j] == 0
+    return n_undefined
+
+
+@kernel
+def _fill_gower(
+    columns: Floats, rows: Floats, start: int, is_condensed: bool, rules: Floats,
+    counted: Floats, out: Floats,
+) -> int:  # fmt: skip
+    """Measure from each of `rows` to all rows, or to later ones. Counts the NaN results."""
+    at = n_undefined = 0
+    for i in range(len(rows)):
+        first = start + i + 1 if is_condensed else 0
+        piece = out[at : at + columns.shape[1] - first]
+        n_undefined += gower_distances(columns, first, rows[i], rules, counted, piece)
+        at += len(piece)
+    return n_undefined
+
+
+def gower(table: Table, weights: ColumnWeights = None) -> Floats:
+    """Gower distances between all rows, in SciPy's condensed order, as R's `daisy` gives them.
+
+    Numeric columns are scaled by their range, ordered `Categorical` columns by rank, and all
+    others match or not. True/False is a category like any other: two Falses agree. `weights`
+    is one number a column, or a dict by name in which the columns left out count once.
+
+    >>> gower(pd.DataFrame({"age": [20, 30, 40], "plan": ["x", "x", "y"]}))
+    array([0.25, 1.  , 0.75])
+    """
+    table = as_table(table)
+    return Gower.fit(table, weights).pairs(table).condensed()
+
+
+@dataclass(frozen=True)
+class Gower:
+    """Gower's distance with ranges and levels fixed, so a new row scores alike in any batch.
+
+    Each field has one entry a column and is plain data: `dataclasses.asdict(measure)` can be
+    stored as JSON, and `Gower(**stored)` brings it back.
+
+    >>> customers = pd.DataFrame({"age": [20, 30, 40], "plan": ["x", "x", "y"]})
+    >>> Gower.fit(customers).between(pd.DataFrame({"plan": ["y"], "age": [30]}), customers)
+    array([[0.75, 0.5 , 0.25]])
+    """
+
+    names: list[Any]
+    kinds: list[str]  # "numeric", "ordered" or "nominal"
+    levels: list[list[Any]]  # empty for a numeric column
+    ranges: list[float]
+    weights: list[float]
+
+    @classmethod
+    def fit(cls, table: Table, weights: ColumnWeights = None) -> Self:
+        """Learn each column's kind, levels and range from `table`."""
+        table = as_table(table)
+        kinds, levels, ranges = [], [], []
+        for _, column in table.items():
+            kind, its_levels = _kind_and_levels(column)
+            values = np.zeros(1) if kind == "nominal" else _encode(column, kind, its_levels)
+            kinds.append(kind)
+            levels.append(its_levels)
+            ranges.append(float(np.fmax(np.fmax.reduce(values) - np.fmin.reduce(values), 0)))
+        names = table.columns.tolist()
+        return cls(names, kinds, levels, ranges, _column_weights(weights, names))
+
+    def between(self, table: Table, others: Table) -> Floats:
+        """Distances from each row of `table` (down) to each row of `others` (across).
+
+        An unseen category differs from all known ones, and a number far outside the fitted range
+        can take a distance past 1. Two rows with no column in common give NaN.
+        """
+        rows, columns, rules = self._columns(table).T.copy(), self._columns(others), self._rules()
+        distances = np.empty((len(rows), columns.shape[1]))
+
+        def fill(span: tuple[int, int]) -> None:
+            out = distances[slice(*span)].ravel()
+            _fill_gower(columns, rows[slice(*span)], 0, False, rules, np.empty(TILE), out)
+
+        in_parallel(fill, spans(len(rows), 1 + PAIRS_PER_CALL // columns.shape[1]))
+        return distances
+
+    def pairs(self, table: pd.DataFrame) -> "GowerPairs":
+        """The pairs of `table` under this measure, for a tree to be built on."""
+        columns, rules = self._columns(table), self._rules()
+        blank = np.isnan(columns[rules[:, 0] > 0]).all(axis=0)
+        if blank.any():
+            raise ValueError(
+                f"Row {table.index[blank].tolist()[0]!r} is missing in every column that counts, "
+                "so it has no distance to anything. Drop the row or fill it in."
+            )
+        order = widest_first(columns)
+        return GowerPairs(columns[order], rules[order], table.index)
+
+    def _columns(self, table: Table) -> Floats:
+        """`table` as numbers, (columns, rows). A DataFrame is matched by name."""
+        by_name, table = isinstance(table, pd.DataFrame), as_table(table)
+        if not by_name and table.shape[1] == len(self.names):
+            table = table.set_axis(self.names, axis=1)
+        if missing := [name for name in self.names if name not in table.columns]:
+            raise ValueError(f"The data lacks {missing}, which this distance was fitted on.")
+        described = zip(self.names, self.kinds, self.levels, strict=True)
+        return np.array([_encode(table[name], kind, levels) for name, kind, levels in described])
+
+    def _rules(self) -> Floats:
+        """Categories have codes at least 1 apart, so a highest score of 1 makes them 0 or 1."""
+        return np.array(
+            [
+                (weight, 1 / span, np.inf) if span > 0 else (weight, 1.0, 1.0)
+                for weight, span in zip(self.weights, self.ranges, strict=True)
+            ]
+        )
+
+
+@dataclass
+class GowerPairs(TablePairs):
+    """Gower distances between the rows of one table, whose row labels are `index`."""
+
+    rules: Floats
+    index: pd.Index
+
+    def take(self, rows: Ints) -> Self:
+        return replace(super().take(rows), index=self.index.take(rows))
+
+    def fill(self, start: int, stop: int, out: Floats) -> None:
+        rows = self.columns[:, start:stop].T.copy()
+        if _fill_gower(self.columns, rows, start, True, self.rules, np.empty(TILE), out):
+            known = ~np.isnan(self.columns[self.rules[:, 0] > 0])
+            a, b = np.argwhere(~(known[:, start:stop].T @ known))[0]
+            first, second = self.index[[start + a, b]].tolist()
+            raise ValueError(
+                f"Rows {first!r} and {second!r} have no column in common: wherever one has a "
+                "value, the other is missing. Drop one of them or fill in a value."
+            )
+
+
+def _kind_and_levels(column: pd.Series) -> tuple[str, list[Any]]:
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    if is_categorical and column.cat.ordered:
+        return "ordered", [_plain(level) for level in column.cat.categories]
+    if column.dtype.kind in "fiumMc":
+        return "numeric", []
+    levels = sorted({_plain(level) for level in column.unique().tolist()} - {None}, key=str)
+    if not is_categorical and _is_meant_as_numbers(levels):
+        return "numeric", []  # encoding it then names any stray text
+    return "nominal", levels
+
+
+def _is_meant_as_numbers(levels: list[Any]) -> bool:
+    """Holds real numbers, or is text like "41.5" but for a stray word such as "unknown"."""
+    if any(type(level) in (int, float) for level in levels):
+        return True
+    if len(levels) <= 10:
+        return False
+    return 0.9 <= pd.to_numeric(pd.Series(levels), errors="coerce").notna().mean() < 1
+
+
+def _plain(level: Any) -> Any:
+    """A category as JSON would hold it; None if it is missing."""
+    if isinstance(level, np.generic):
+        level = level.item()
+    if pd.isna(level) is True:
+        return None
+    return level if isinstance(level, str | int | float) else str(level)
+
+
+def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
+    """One column as numbers or level codes, with NaN where it is missing."""
+    if kind == "numeric":
+        values = as_numbers(column)
+        try:
+            numeric_matrix(np.where(np.isnan(values), 0, values)[:, None])
+        except ValueError:  # say it again, with the user's row and column names
+            numeric_matrix(pd.Series(values, column.index, name=column.name).fillna(0))
+        return values
+    found_at, found = column.factorize()
+    code_of = {level: code for code, level in enumerate(levels)}
+    for level in map(_plain, found):
+        if level not in code_of and kind == "ordered":
+            raise ValueError(
+                f"Column {column.name!r} holds {level!r}, which has no place in its order "
+                f"{levels}. Correct the value, or fit again with that level."
+            )
+        if level not in code_of:  # a code of its own, the same in any batch
+            code_of[level] = -1 - zlib.crc32(repr(level).encode())
+    return np.array([*(code_of[_plain(level)] for level in found), np.nan])[found_at]
+
+
+def _column_weights(weights: ColumnWeights, names: list[Any]) -> list[float]:
+    if weights is None:
+        return [1.0] * len(names)
+    if isinstance(weights, Mapping | pd.Series):
+        by_name = dict(weights.items())
+        if unknown := [name for name in by_name if name not in names]:
+            raise ValueError(f"weights names {unknown}, but the columns are {names}.")
+    elif np.shape(weights) == (len(names),):
+        by_name = dict(zip(names, np.asarray(weights).tolist(), strict=True))
+    else:
+        raise ValueError(f"weights needs one number for each of the columns {names}, or a dict.")
+    checked = [check_number(f"The weight of {name!r}", by_name.get(name, 1)) for name in names]
+    if not any(checked):
+        raise ValueError("Every weight is zero. Give at least one column a positive weight.")
+    return checked

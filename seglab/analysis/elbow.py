@@ -10,7 +10,6 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_score
 
 from seglab.methods import validation
-from seglab.methods.compiled import in_parallel
 from seglab.methods.kmeans import KMeans
 from seglab.methods.kmeans_starts import count_distinct
 from seglab.methods.validation import Floats, Table
@@ -96,5 +95,6 @@ def _beats_even_spread(X: Floats, k: int, inertia: float) -> bool:
     sides = np.arange(1, len(variances) + 1)
     with np.errstate(divide="ignore"):
         level = np.exp((np.log(variances).cumsum() - 2 * np.log(k)) / sides).max()
-    luck = max(0.1, (k / len(X)) ** 0.5)  # few rows form tight clusters by chance
+    # Few rows form tight clusters by chance, all the more along a single line.
+    luck = max(0.1, (k / len(X)) ** 0.5 * (2 if X.shape[1] == 1 else 1))
     return bool(within < (1 - luck) * np.minimum(variances, level).sum())

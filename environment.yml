@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget
+  - chardet>=7.4
   - ipywidgets>=8.1
   - jinja2
   - joblib>=1.4
@@ -21,6 +22,8 @@ dependencies:
   - numpy>=2
   - pandas>=3
   - pillow>=10
+  - pyarrow>=18
+  - python-calamine>=0.6
   - scikit-learn>=1.6
   - scipy
   - seaborn
@@ -34,4 +37,5 @@ dependencies:
   - ruff
   - pip
   - pip:
+      - clevercsv>=0.8.5  # not on conda-forge
       - -e .

@@ -1,6 +1,9 @@
 """Tell the columns that describe customers from those that only name them."""
 
 import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,9 @@ import pandas as pd
 ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
 # These name an id only when the values differ too: "Account No", but not "Region code".
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "key", "ref", "reference", "index"}
+CODE_WORDS = NUMBERING_WORDS - {"index", "num"} | {
+    *("zip", "zipcode", "postcode", "plz", "phone", "telephone", "mobile", "sku", "invoice"),
+}
 ID_OWNERS = "customer|cust|client|user|member|account|acct|order|invoice|transaction|row|record"
 ID_NAME = re.compile(
     rf"({ID_OWNERS})(id|no|nr|num|number|key|code|ref)|rownames|unnamed0|.*(kunden|konto)(nr|nummer)"
@@ -32,6 +38,26 @@ def name_words(name: object) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.replace("#", " no ").lower())
 
 
+def match_names(wanted: Iterable[Any], present: Collection[Any]) -> dict[Any, Any]:
+    """Find each wanted name among those present: exactly, or else but for case and spacing.
+
+    >>> match_names(["CustomerID", "age"], ["customer_id", "income"])
+    {'CustomerID': 'customer_id'}
+    """
+
+    def key(name: object) -> str:
+        return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+    wanted = list(wanted)
+    found = {name: name for name in wanted if name in present}
+    for name in wanted:
+        if name not in found:
+            alike = [other for other in present if key(other) == key(name)]
+            if len(alike) == 1 and alike[0] not in found.values():
+                found[name] = alike[0]
+    return found
+
+
 def has_id_name(name: object) -> bool:
     """Whether a name alone marks its column as an id.
 
@@ -40,6 +66,15 @@ def has_id_name(name: object) -> bool:
     """
     words = name_words(name)
     return bool(ID_WORDS.intersection(words[:1] + words[-1:]) or ID_NAME.fullmatch("".join(words)))
+
+
+def has_code_name(name: object) -> bool:
+    """Whether a name says that any digits in its column are a code, not a quantity.
+
+    >>> has_code_name("Zip"), has_code_name("StockCode"), has_code_name("No of orders")
+    (True, True, False)
+    """
+    return has_id_name(name) or bool(CODE_WORDS.intersection(name_words(name)[-1:]))
 
 
 def is_id(column: pd.Series) -> bool:

@@ -1,0 +1,213 @@
+"""Decide whether a column of text holds numbers, dates, true and false, or labels, and read it."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from seglab.tables import dates, numbers, text
+from seglab.tables.columns import has_code_name
+from seglab.tables.text import MISSING, MISSING_VALUES, BadValue
+
+KINDS = ("number", "date", "text", "boolean")
+SAMPLE_CELLS = 100
+MOST_LABELS = 2_000  # a column with more is not one of categories, so its spellings are kept
+MOST_LEVELS = 12  # up to here, numbers mixed with words may be the levels of a scale
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What the user stated, and what to assume where a column cannot tell by itself."""
+
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    likely_decimal: str | None = None
+    likely_dayfirst: bool | None = None
+    missing: list[str] = field(default_factory=list)
+
+
+def sample_cells(cells: pa.Array | pa.ChunkedArray, rows: NDArray[np.integer[Any]]) -> list[str]:
+    """Some distinct values from all over `rows`, to show which readings are worth a try."""
+    if len(rows) > SAMPLE_CELLS:
+        # Steps of the golden ratio spread evenly and fall in with no cycle in the data.
+        rows = rows[(np.arange(SAMPLE_CELLS) * 0.618034 % 1 * len(rows)).astype(int)]
+    values = dict.fromkeys((value or "").strip() for value in cells.take(rows).to_pylist())
+    return [value for value in values if value not in MISSING_VALUES]
+
+
+class Column:
+    """Reads one column, and keeps what was decided: `kind`, `decimal`, `dayfirst` and `notes`."""
+
+    def __init__(self, name: str, kind: str | None, conventions: Conventions) -> None:
+        self.name, self.kind, self.conventions = name, kind, conventions
+        self.decimal: str | None = None
+        self.dayfirst: bool | None = None
+        self.notes: list[str] = []
+
+    def read(self, cells: pa.Array, sample: list[str], row_names: Any) -> pd.Series:
+        """Convert `cells`. An error calls the cell at position i `row_names[i]`."""
+        values = self._read_plain(cells, sample)
+        if values is None:
+            # Each distinct value is examined once.
+            encoded = cells.fill_null("").dictionary_encode()
+            counts = np.bincount(encoded.indices, minlength=len(encoded.dictionary))
+            try:
+                values = self._read_written(text.tidy(encoded.dictionary), counts, sample)
+            except BadValue as error:
+                row = row_names[pc.index(encoded.indices, error.position).as_py()]
+                raise ValueError(f"Row {row}, column {self.name!r} holds {error}.") from None
+            values = values.take(encoded.indices)
+        return self._as_series(self._recognise_dates(values))
+
+    def _read_plain(self, cells: pa.Array, sample: list[str]) -> pa.Array | None:
+        """The quick way, for numbers and dates as programs write them."""
+        rules = self.conventions
+        mark = rules.decimal or numbers.evident_mark(sample) or rules.likely_decimal
+        present = text.blank(cells, ["", *rules.missing]) if _has_gaps(cells, rules) else cells
+
+        def all_like(pattern: str) -> bool:
+            return bool(sample) and all(re.fullmatch(pattern, value) for value in sample)
+
+        values = None
+        if self.kind in (None, "number"):
+            if all_like(r"-?[0-9]+"):
+                values = numbers.plain_numbers(present, None)
+            elif mark and all_like(rf"-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"):
+                values = None if has_code_name(self.name) else numbers.plain_numbers(present, mark)
+                self.decimal = None if values is None else mark
+        if self.kind in (None, "date") and all_like(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*"):
+            values = dates.iso_dates(present)
+        return values
+
+    def _read_written(self, written: pa.Array, counts: np.ndarray, sample: list[str]) -> pa.Array:
+        rules = self.conventions
+        written = text.blank(written, ["", *rules.missing])
+        present = text.blank(written, MISSING_VALUES)
+        values = None
+        if self.kind is not None and self.kind not in KINDS:
+            values = dates.formatted_dates(present, self.kind)
+        elif self.kind != "text":
+            values = self._read_values(present, counts, sample)
+        if values is None:
+            present = text.blank(written, MISSING)
+            values = self._merge_spellings(present, counts)
+        blanked = np.asarray(present.is_null()) & np.asarray(written.is_valid())
+        if blanked.any():
+            markers = ", ".join(map(repr, pc.unique(written.filter(blanked)).to_pylist()))
+            share = f"{counts[blanked].sum():,} of {counts.sum():,} rows"
+            self.notes.append(f"Read {markers} as missing in {self.name!r} ({share}).")
+        return values
+
+    def _read_values(
+        self, present: pa.Array, counts: np.ndarray, sample: list[str]
+    ) -> pa.Array | None:
+        """Booleans, dates or numbers; None if the column is text after all."""
+        rules = self.conventions
+        if present.null_count == len(present):
+            empty = {"number": pa.float64(), "date": dates.TIMESTAMP, "boolean": pa.bool_()}
+            return pa.nulls(len(present), empty[self.kind]) if self.kind else None
+
+        def worth_trying(kind: str, looks_right: Any) -> bool:
+            if self.kind is not None:
+                return self.kind == kind
+            return sum(bool(looks_right(value)) for value in sample) >= len(sample) / 4
+
+        if worth_trying("boolean", lambda value: value.lower() in ("true", "false")):
+            valid = text.matches(present, "(?i)^(true|false)$")
+            if self._accept("boolean", present, valid, counts):
+                return present.cast(pa.bool_())
+        if worth_trying("date", dates.looks_like_date):
+            written_dates = dates.WrittenDates(present)
+            as_numbers = self.kind == "date" and not written_dates.valid.any()
+            if not as_numbers and self._accept("date", present, written_dates.valid, counts):
+                values, self.dayfirst = written_dates.parse(rules.dayfirst, rules.likely_dayfirst)
+                return values
+        if self.kind == "date" or worth_trying("number", numbers.possible_marks):
+            if self.kind is None and self._holds_codes(present):
+                return None
+            written = numbers.WrittenNumbers(present)
+            if self._accept(self.kind or "number", present, written.valid, counts):
+                values, self.decimal = written.parse(rules.decimal, rules.likely_decimal)
+                return values
+        return None
+
+    def _holds_codes(self, present: pa.Array) -> bool:
+        """Whether reading these digits as numbers would lose some: 00042, or a card number."""
+        if has_code_name(self.name):
+            return not text.matches(present.drop_null(), r"^(0|[1-9][0-9]{0,14})(\.0+)?$").all()
+        return bool(text.matches(present, r"^(0[0-9]{2,}|[0-9]{16,})$").any())
+
+    def _accept(self, kind: str, present: pa.Array, valid: np.ndarray, counts: np.ndarray) -> bool:
+        """Whether every value is of this kind. A few strays are an error, not a column of text."""
+        strays = np.asarray(present.is_valid()) & ~valid
+        if not strays.any():
+            return True
+        n_valid, n_strays = counts[valid].sum(), counts[strays].sum()
+        if self.kind is None:
+            if kind == "boolean" or n_strays >= n_valid or has_code_name(self.name):
+                return False
+            if kind == "number" and valid.sum() <= MOST_LEVELS:
+                open_ended = text.matches(present, r"^[<>≤≥]|[0-9] ?(\+|or more)$")[strays].all()
+                if open_ended or n_strays > max(1, n_valid / 50):
+                    return False
+        value = present[int(np.argmax(strays))].as_py()
+        raise BadValue(
+            present,
+            strays,
+            f"which is not a {kind}. Correct it, or pass missing=[{value!r}] or "
+            f"types={{{self.name!r}: 'text'}}",
+        )
+
+    def _merge_spellings(self, labels: pa.Array, counts: np.ndarray) -> pa.Array:
+        if len(labels) > MOST_LABELS or has_code_name(self.name):
+            return labels
+        written = labels.to_pylist()
+        respelled = text.commonest_spellings(written, counts)
+        if not respelled:
+            return labels
+        examples = ", ".join(f"{old!r} as {new!r}" for old, new in list(respelled.items())[:3])
+        self.notes.append(f"Merged spellings in {self.name!r}, such as {examples}.")
+        return pa.array([respelled.get(label, label) for label in written], pa.string())
+
+    def _recognise_dates(self, values: pa.Array) -> pa.Array:
+        if self.kind == "number" or values.type not in (pa.int64(), pa.float64()):
+            return values
+        found = dates.numbers_as_dates(values, self.name, certain=self.kind == "date")
+        if found is None and self.kind == "date":
+            raise ValueError(f"Column {self.name!r} holds numbers that are not all dates.")
+        return values if found is None else found
+
+    def _as_series(self, values: pa.Array) -> pd.Series:
+        if values.null_count == len(values) and self.kind is None:
+            return pd.Series(np.full(len(values), np.nan))  # of no kind yet
+        if values.type == pa.string():
+            self.kind = "text"
+            return pd.Series(values, dtype="str")
+        if values.type == pa.bool_():
+            self.kind = "boolean"
+            return values.to_pandas().astype("boolean" if values.null_count else bool)
+        self.kind = self.kind or ("date" if values.type == dates.TIMESTAMP else "number")
+        if (
+            self.kind == "number"
+            and values.null_count
+            and has_code_name(self.name)
+            and self.decimal is None
+        ):
+            return pd.Series(values.cast(pa.int64()), dtype="Int64")  # keeps id 7 from becoming 7.0
+        array = values.to_numpy(zero_copy_only=False, writable=True)
+        if array.dtype.kind == "f" and _all_whole(array[:SAMPLE_CELLS]) and _all_whole(array):
+            array = array.astype(np.int64)
+        return pd.Series(array, copy=False)
+
+
+def _has_gaps(cells: pa.Array, rules: Conventions) -> bool:
+    return bool(rules.missing) or pc.min(pc.binary_length(cells)).as_py() == 0
+
+
+def _all_whole(array: NDArray[np.float64]) -> bool:
+    return bool(np.all((np.abs(array) < numbers.LARGEST_EXACT) & (array == np.round(array))))

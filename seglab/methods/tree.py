@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -150,6 +151,13 @@ class Tree(ClusterMixin, BaseEstimator):
             )
         groups = Layout.of(self.linkage_matrix_).groups_after(n_rows - n_clusters)
         return largest_first(groups, n_clusters)[0]
+
+    def recut(self, n_clusters: int | None = None, *, height: float | None = None) -> Self:
+        """A new model with the same tree, whose `labels_` and `predict` follow another `cut`."""
+        model = copy(self)
+        model.labels_ = self.cut(n_clusters, height=height)
+        model.n_clusters = model.n_clusters_ = int(model.labels_.max()) + 1
+        return model
 
     def cut_heights(self) -> Floats:
         """How high a cut must be to keep each merge.

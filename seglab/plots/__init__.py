@@ -13,10 +13,12 @@ from seglab.plots.maps import (
     som_steps,
 )
 from seglab.plots.panels import filmstrip
+from seglab.plots.trees import dendrogram
 
 __all__ = [
     "clusters",
     "component_planes",
+    "dendrogram",
     "elbow",
     "filmstrip",
     "grid_map",

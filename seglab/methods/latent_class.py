@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
 from seglab.methods import latent_class_statistics as statistics
 from seglab.methods.compiled import in_parallel, spans
@@ -182,10 +183,12 @@ class LatentClass(ClusterMixin, BaseEstimator):
 
         Above about 4, the two columns are still related within classes.
         """
+        check_is_fitted(self, "labels_")
         return statistics.bivariate_residuals(self._codebook, self._patterns, self._parameters)
 
     def to_dict(self) -> dict[str, Any]:
         """The fitted model as plain lists, with no rows in it. `from_dict` reads it back."""
+        check_is_fitted(self)
         book, p = self._codebook, self._parameters
         return {
             "columns": list(range(self.n_features_in_) if self.columns_ is None else self.columns_),
@@ -249,10 +252,15 @@ def _check_identified(n_classes: int, codebook: Codebook, patterns: Patterns) ->
     needed = codebook.count_parameters(n_classes)
     available = math.prod(len(levels) or 1 for levels in codebook.levels.values()) - 1
     n_distinct = np.count_nonzero(patterns.weights)
-    if not codebook.continuous and needed > available:
-        reason = f"they need {needed} parameters, and these columns can pin down only {available}"
+    if n_distinct == 1 < n_classes:
+        reason = "every row is the same, which makes one class"
+    elif not codebook.continuous and needed > available:
+        reason = (
+            f"they need {needed} parameters, and its {len(codebook.levels)} feature(s) can pin "
+            f"down only {available}"
+        )
     elif n_classes > n_distinct:
-        reason = f"it has only {n_distinct} distinct row(s)"
+        reason = f"it has only {n_distinct} distinct rows"
     else:
         return
     raise NotIdentifiedError(

@@ -33,10 +33,11 @@ class Patterns:
 
         Six yes/no questions have at most 64 patterns, however many people answer them.
         """
-        if len(self.values):  # measurements hardly ever repeat
-            return self, np.arange(len(self))
+        if any(len(pd.unique(column[:5000])) > 1000 for column in self.values):
+            return self, np.arange(len(self))  # such fine measurements hardly ever repeat
+        measured = [pd.factorize(column)[0] + 1 for column in self.values]
         key, n_keys = np.zeros(len(self), dtype=np.int64), 1
-        for column in self.answers:  # spell each row as one whole number, a digit a column
+        for column in [*self.answers, *measured]:  # spell each row as one number
             base = int(column.max()) + 1
             if n_keys * base >= 2**63:
                 key, n_keys = pd.factorize(key)[0], len(self)
@@ -44,7 +45,8 @@ class Patterns:
         pattern_of_row, keys = pd.factorize(key)
         example = np.empty(len(keys), dtype=np.intp)
         example[pattern_of_row] = np.arange(len(self))
-        return self.take(example, np.bincount(pattern_of_row, self.weights)), pattern_of_row
+        weights = np.bincount(pattern_of_row, self.weights).astype(np.float64)
+        return self.take(example, weights), pattern_of_row
 
     def sample(self, size: int, rng: np.random.Generator) -> "Patterns":
         """`size` rows drawn by weight, one from each equal stretch of the table."""
@@ -115,7 +117,7 @@ def read_answers(
         raise ValueError(f"continuous names {absent}, but the columns are {list(table.columns)}.")
     answers = np.empty((table.shape[1] - len(continuous), len(table)), dtype=np.uint32)
     levels: dict[Any, list[Any]] = {}
-    n_rows, first = max(np.count_nonzero(weights), weights.sum()), 1
+    n_rows, first = max(float(np.count_nonzero(weights)), weights.sum()), 1
     for j, name in enumerate(name for name in table.columns if name not in continuous):
         codes, given = _factorize(table[name])
         used = np.bincount(codes + 1, weights)[1:] > 0

@@ -13,6 +13,8 @@ Neither step can lower the likelihood, the product over rows of (sum over classe
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -228,7 +230,9 @@ class EM:
             log_likelihood, counts, moments = tally_block((0, len(data)))
         else:
             blocks = in_parallel(tally_block, spans(len(data), BLOCK))
-            log_likelihood, counts, moments = map(sum, zip(*blocks, strict=True))
+            log_likelihood, counts, moments = (
+                reduce(add, part) for part in zip(*blocks, strict=True)
+            )
         new = old.like(old.vector.copy())
         new.probabilities[:, BLANK] = 1.0
         parts = (new.shares, new.probabilities, new.means, new.variances)

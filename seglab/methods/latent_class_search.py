@@ -2,37 +2,61 @@
 
 from collections import deque
 from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
 from seglab.methods.compiled import in_parallel
 from seglab.methods.latent_class_answers import BLANK
 from seglab.methods.latent_class_em import EM, Parameters
+from seglab.methods.validation import Floats, Ints
 
 # Each round of the search: the most rows it looks at, and the gain per row at which runs stop.
 ROUNDS = ((2_000, 1e-5), (20_000, 1e-8))
 KEEP_ONE_IN = 10
+SEED_ROWS = 500  # the sample from which starts draw their rows
 WORTH_THREADS = 4_000  # patterns times classes; below it, threads only queue for Python
 
 
 def random_starts(em: EM, n_classes: int, n: int, rng: np.random.Generator) -> list[Parameters]:
-    """Starts in which each class lies part of the way from the average row to a random row."""
-    data = em.patterns
-    flat = np.ones((1, len(data.values)))
-    average = em.step(Parameters.of(np.ones(1), np.ones((1, em.edges[-1])), flat, 0 * flat))[1]
-    rows = rng.choice(len(data), (n, n_classes), p=data.weights / data.weights.sum())
-    pulls = rng.uniform(0.2, 0.8, (n, n_classes, 1))
-    column_of = np.repeat(np.arange(len(data.answers)), np.diff(em.edges))
+    """Starts in which each class lies part of the way from the average row to a random row.
+
+    Bold starts, with narrow classes on rows far apart, find small separate groups. Timid ones,
+    with wide classes near the average, do better on groups that overlap. They take turns.
+    """
+    ones = np.ones((1, len(em.floors)))
+    average = em.step(Parameters.of(np.ones(1), np.ones((1, em.edges[-1])), ones, 0 * ones))[1]
+    pool = em.patterns.sample(SEED_ROWS, rng)
+    answers, values = pool.answers.T, np.nan_to_num(pool.values.T)
+    column_of = np.repeat(np.arange(answers.shape[1]), np.diff(em.edges))
     shares = np.full(n_classes, 1 / n_classes)
     starts = []
-    for seeds, pull in zip(rows, pulls, strict=True):
-        given = data.answers[:, seeds].T[:, column_of]
+    for bold in islice(cycle([True, False]), n):
+        seeds = _draw_rows(answers, values, pool.weights, n_classes, 6 if bold else 0, rng)
+        pull = rng.uniform(0.2, 0.8) * rng.uniform(0.95, 1, (n_classes, 1))
+        given = answers[seeds][:, column_of]
         probabilities = average.probabilities.repeat(n_classes, axis=0)
         towards = (given == np.arange(1, em.edges[-1])) - probabilities[:, 1:]
         probabilities[:, 1:] += pull * towards * (given != BLANK)
-        means = pull * np.nan_to_num(data.values[:, seeds].T)
-        starts.append(Parameters.of(shares, probabilities, np.ones_like(means), means))
+        means = values[seeds] * (1 if bold else pull)
+        variances = np.full_like(means, 0.1 if bold else 1.0)
+        starts.append(Parameters.of(shares, probabilities, variances, means))
     return starts
+
+
+def _draw_rows(
+    answers: Ints, values: Floats, weights: Floats, n: int, power: int, rng: np.random.Generator
+) -> list[int]:
+    """Draw `n` rows as k-means++ does: by distance from those already drawn, to a `power`."""
+    rows, chance, nearest = [], weights, np.inf
+    for mark in rng.random(n):
+        running = chance.cumsum()
+        row = int(running[:-1].searchsorted(mark * running[-1], "right"))
+        distance = (answers != answers[row]).sum(1) + ((values - values[row]) ** 2).sum(1) / 2
+        nearest = np.minimum(nearest, distance)
+        chance = weights * nearest**power * (nearest > 0)
+        rows.append(row)
+    return rows
 
 
 def best_start(

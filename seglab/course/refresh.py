@@ -12,6 +12,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from seglab.tables.writing import replacing
+
 CELL_TIMEOUT = 300
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
@@ -35,12 +37,8 @@ def refresh(path: Path, cell_timeout: int = CELL_TIMEOUT) -> None:
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise ValueError(f"{path} did not run to the end, so it is unchanged.\n{error}") from None
     clean(notebook)
-    draft = path.with_name(f".{path.name}.part")
-    try:
+    with replacing(path) as draft:
         draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def clean(notebook: NotebookNode) -> None:

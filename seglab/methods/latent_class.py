@@ -21,7 +21,7 @@ from seglab.methods.compiled import in_parallel, spans
 from seglab.methods.labels import largest_first
 from seglab.methods.latent_class_answers import Codebook, Patterns, read_answers, variance_floors
 from seglab.methods.latent_class_em import BLOCK, EM, Parameters, expect
-from seglab.methods.latent_class_search import best_start, random_starts
+from seglab.methods.latent_class_search import best_start, random_starts, start_from_groups
 from seglab.methods.validation import (
     Floats,
     Ints,
@@ -57,9 +57,9 @@ class LatentClass(ClusterMixin, BaseEstimator):
     Columns are categorical under any coding, except those in `continuous`, which are Gaussian
     within each class. NaN means "not answered", and the rest of that row still counts.
 
-    `n_init` random starts compete. The winner runs until a round gains less than `tol` in
-    log-likelihood per row, or for `max_iter` rounds. A round is an EM step and a leap along its
-    path, or with `accelerate=False` the textbook step alone.
+    `n_init` random starts compete, unless `init` gives each row a class to start in. The winner
+    runs until a round gains less than `tol` in log-likelihood per row, or for `max_iter` rounds.
+    A round is an EM step and a leap along its path; with `accelerate=False`, the step alone.
 
     Fitted attributes, with classes numbered largest first:
 
@@ -83,6 +83,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         n_classes: int = 2,
         *,
         continuous: Collection[Any] = (),
+        init: ArrayLike | None = None,
         n_init: int = 100,
         accelerate: bool = True,
         max_iter: int = 1000,
@@ -91,6 +92,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
     ) -> None:
         self.n_classes = n_classes
         self.continuous = continuous
+        self.init = init
         self.n_init = n_init
         self.accelerate = accelerate
         self.max_iter = max_iter
@@ -112,10 +114,15 @@ class LatentClass(ClusterMixin, BaseEstimator):
         _check_identified(n_classes, codebook, patterns)
         remember_columns(self, X, table.shape[1])
 
-        em = EM(patterns, codebook.edges, variance_floors(patterns))
+        em = EM(patterns, codebook.edges, variance_floors(patterns), bool(self.accelerate))
         rng = np.random.default_rng(self.random_state)
-        starts = random_starts(em, n_classes, n_init if n_classes > 1 else 1, rng)
-        climb = em.climb(best_start(em, starts, max_iter, rng), tol, max_iter, self.accelerate)
+        if self.init is None:
+            starts = random_starts(em, n_classes, n_init if n_classes > 1 else 1, rng)
+        else:
+            groups = _members(self.init, n_classes, len(table))
+            people = [np.bincount(pattern_of_row, weights * group) for group in groups]
+            starts = [start_from_groups(em, np.array(people, dtype=np.float64))]
+        climb = em.climb(best_start(em, starts, max_iter, rng), tol, max_iter)
         added = float((codebook.log_scales(patterns) * patterns.weights).sum())
         for iteration, (height, parameters) in enumerate(climb):
             total = height - added
@@ -130,14 +137,18 @@ class LatentClass(ClusterMixin, BaseEstimator):
         deque(self.steps(X, sample_weight), maxlen=0)
         return self
 
-    def adopt(self, state: LatentClassState) -> Self:
-        """Become the fitted model of one of the states that `steps` yielded."""
+    def adopt(self, state: LatentClassState, order: Ints | None = None) -> Self:
+        """Become the fitted model of one of the states that `steps` yielded.
+
+        Pass the finished model's `order_` to give each class one number throughout a run.
+        """
         p, patterns = state.parameters, state.patterns
         membership, log_likelihoods = _expect_all(patterns, p)
-        _, order = largest_first(membership.argmax(axis=0), len(p.shares), patterns.weights)
+        if order is None:
+            _, order = largest_first(membership.argmax(axis=0), len(p.shares), patterns.weights)
         parts = (p.shares, p.probabilities, p.variances, p.means)
         self._hold(state.codebook, Parameters.of(*(part[order] for part in parts)))
-        self._patterns = patterns
+        self._patterns, self.order_ = patterns, order
         self.labels_ = membership[order].argmax(axis=0).take(state.pattern_of_row)
         self.n_iter_, self.log_likelihood_ = state.iteration, state.log_likelihood
         n_rows = patterns.weights.sum()
@@ -246,6 +257,14 @@ def _expect_all(patterns: Patterns, parameters: Parameters) -> tuple[Floats, Flo
     )
     memberships, log_likelihoods = zip(*blocks, strict=True)
     return np.hstack(memberships), np.hstack(log_likelihoods)
+
+
+def _members(init: ArrayLike, n_classes: int, n_rows: int) -> list[Any]:
+    """For each class, which rows start in it."""
+    labels = np.asarray(init)
+    if labels.shape != (n_rows,) or not np.isin(labels, range(n_classes)).all():
+        raise ValueError(f"init must give each of {n_rows} rows a class from 0 to {n_classes - 1}.")
+    return [labels == k for k in range(n_classes)]
 
 
 def _check_identified(n_classes: int, codebook: Codebook, patterns: Patterns) -> None:

@@ -214,6 +214,7 @@ class EM:
     patterns: Patterns
     edges: Ints
     floors: Floats
+    accelerate: bool
 
     def step(self, old: Parameters) -> tuple[float, Parameters]:
         """One E step and one M step: the log-likelihood of `old`, and better parameters."""
@@ -240,7 +241,7 @@ class EM:
         return log_likelihood, new
 
     def climb(
-        self, now: Parameters, tol: float, max_iter: int, accelerate: bool = True
+        self, now: Parameters, tol: float, max_iter: int
     ) -> Iterator[tuple[float, Parameters]]:
         """Yield the start and each improvement on it, each after its log-likelihood."""
         enough = tol * self.patterns.weights.sum()
@@ -250,7 +251,7 @@ class EM:
         for _ in range(max_iter):
             before, last = now, height
             now, (height, ahead) = ahead, self.step(ahead)
-            if accelerate:
+            if self.accelerate:
                 guess = np.empty_like(now.vector)
                 stride = leap(before.vector, now.vector, ahead.vector, now.n_positive, reach, guess)
                 landed = self.step(now.like(guess))[1]  # a valid model again, whatever the guess

@@ -24,8 +24,7 @@ def random_starts(em: EM, n_classes: int, n: int, rng: np.random.Generator) -> l
     Bold starts, with narrow classes on rows far apart, find small separate groups. Timid ones,
     with wide classes near the average, do better on groups that overlap. They take turns.
     """
-    ones = np.ones((1, len(em.floors)))
-    average = em.step(Parameters.of(np.ones(1), np.ones((1, em.edges[-1])), ones, 0 * ones))[1]
+    average = _one_class(em, em.patterns.weights)
     pool = em.patterns.sample(SEED_ROWS, rng)
     answers, values = pool.answers.T, np.nan_to_num(pool.values.T)
     column_of = np.repeat(np.arange(answers.shape[1]), np.diff(em.edges))
@@ -57,6 +56,24 @@ def _draw_rows(
         chance = weights * nearest**power * (nearest > 0)
         rows.append(row)
     return rows
+
+
+def start_from_groups(em: EM, people: Floats) -> Parameters:
+    """A start with a class for each group. `people[k, i]` is group k's weight on pattern i."""
+    everyone = em.patterns.weights
+    shares = np.maximum(people.sum(axis=1) / everyone.sum(), 1e-6)
+    shares /= shares.sum()
+    # A trace of everyone in each class, because EM cannot bring a zero probability back.
+    classes = [_one_class(em, own) for own in people + 0.01 * np.outer(shares, everyone)]
+    parts = zip(*((one.probabilities, one.variances, one.means) for one in classes), strict=True)
+    return Parameters.of(shares, *map(np.vstack, parts))
+
+
+def _one_class(em: EM, weights: Floats) -> Parameters:
+    """The best single class for the patterns under these weights. One step finds it."""
+    ones = np.ones((1, len(em.floors)))
+    anything = Parameters.of(np.ones(1), np.ones((1, em.edges[-1])), ones, 0 * ones)
+    return replace(em, patterns=replace(em.patterns, weights=weights)).step(anything)[1]
 
 
 def best_start(

@@ -1,6 +1,7 @@
 """Pictures of results. Each function draws on the given axes, returns them and fits nothing."""
 
 from seglab.plots.cells import grid_map, outline_cells
+from seglab.plots.classes import bic_curve, class_profiles, group_summary
 from seglab.plots.groups import clusters
 from seglab.plots.kmeans import elbow, inertia_curve, kmeans_state, kmeans_steps
 from seglab.plots.maps import (
@@ -16,12 +17,15 @@ from seglab.plots.panels import filmstrip
 from seglab.plots.trees import dendrogram
 
 __all__ = [
+    "bic_curve",
+    "class_profiles",
     "clusters",
     "component_planes",
     "dendrogram",
     "elbow",
     "filmstrip",
     "grid_map",
+    "group_summary",
     "hit_map",
     "inertia_curve",
     "kmeans_state",

@@ -75,6 +75,15 @@ def test_leaps_save_most_of_the_steps():
     assert leaping.log_likelihood_ >= plain.log_likelihood_ - 1e-6
 
 
+def test_given_groups_are_a_start_that_em_improves_on():
+    table, truth = planted(0)
+    best = fit(table)
+    start = next(LatentClass(3, continuous=MEASURED, init=truth).steps(table))
+    np.testing.assert_allclose(start.parameters.shares, np.bincount(truth) / len(truth))
+    assert fit(table, init=truth).bic_ == pytest.approx(best.bic_)
+    assert np.isfinite(fit(table, 4, init=truth).bic_)  # the fourth class starts empty
+
+
 def test_labels_are_predictions_numbered_largest_first(table):
     before = table.copy()
     model = fit(table)
@@ -237,6 +246,7 @@ def test_a_saved_model_predicts_exactly_alike(table):
         (lambda t: t, {"n_classes": 0}, "n_classes must be"),
         (lambda t: t, {"n_classes": 301}, "cannot identify 301"),
         (lambda t: t, {"n_init": 1.5}, "n_init must be"),
+        (lambda t: t, {"init": [3] * 300}, "each of 300 rows a class from 0 to 2"),
         (lambda t: t, {"tol": -1}, "tol must be"),
     ],
 )

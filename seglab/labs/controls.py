@@ -13,7 +13,9 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     14
     """
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value, min=min(low, value), max=max(high, value), step=step, **half_row(label))
+    ends = {"min": min(low, value), "max": max(high, value), "step": step}
+    decimals = len(str(step).partition(".")[2])
+    return kind(value, readout_format=f".{decimals}f", **ends, **half_row(label))
 
 
 def choice(label: str, options: Mapping[str, Any] | Iterable[Any], value: Any = None) -> Any:

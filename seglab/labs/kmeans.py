@@ -28,7 +28,8 @@ class KMeansLab(Lab):
 
     `columns` are the two to open with, and the rest are on offer. They are used as they are, so
     scale unlike units first. `init` is "random", "k-means++" or an array of starting centres.
-    `lab.model` is the `KMeans` on show, and `lab.data` holds its rows: at most 20,000, sampled.
+    `lab.model` is the `KMeans` on show, with its clusters renumbered by size as always, and
+    `lab.data` holds its rows: at most 20,000, sampled.
 
     >>> lab = KMeansLab([[0, 0], [0, 2], [3, 0], [3, 2]], n_clusters=2, init="k-means++")
     >>> lab.model.cluster_centers_.shape

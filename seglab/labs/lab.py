@@ -37,7 +37,6 @@ from seglab.labs.screen import Screen
 from seglab.labs.stage import Stage, with_caption
 
 MOST_GIF_FRAMES = 120
-MOST_TABLE_ROWS = 200
 
 
 class Lab(ABC):
@@ -217,7 +216,9 @@ class Lab(ABC):
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         live = self.widget._repr_mimebundle_() if self.widget.comm else {}
-        return {**live, "text/plain": repr(self), "image/png": _as_png(self.still(), level=6)}
+        png = io.BytesIO()
+        self.still().save(png, "png")
+        return {**live, "text/plain": repr(self), "image/png": png.getvalue()}
 
     def _refit_if_needed(self) -> None:
         if not self._needs_refit:
@@ -230,24 +231,20 @@ class Lab(ABC):
         self._needs_refit = False
 
     def _show(self) -> None:
-        self.screen.caption = self.screen.table_html = ""
         if not self.states:
             return
         with self._reporting_problems():
             self._picture = self.stage.paint(lambda: self.draw(self.state))
-            self.screen.png = _as_png(self._picture, level=1)
-            self.screen.caption = self.describe(self.state)
-            self.screen.table_html = _as_html(self.tabulate(self.state))
-            self.screen.problem = ""
+            self.screen.show(self._picture, self.describe(self.state), self.tabulate(self.state))
 
     @contextmanager
     def _reporting_problems(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, OSError) as error:
-            self.screen.problem = str(error)
+            self.screen.show_problem(str(error))
         except BaseException as error:  # a bug or an interrupt, which a callback would hide
-            self.screen.problem = f"The lab stopped: {error!r}"
+            self.screen.show_problem(f"The lab stopped: {error!r}")
             raise
 
     def _frame(self, position: int) -> Image.Image:
@@ -277,17 +274,3 @@ class Lab(ABC):
             if self._held in self.stage.figure.axes and self._held is not None:
                 respond = self.press if kind == "press" else self.drag
                 respond(self._held, *self.stage.to_data(self._held, across, down))
-
-
-def _as_png(picture: Image.Image, level: int) -> bytes:
-    png = io.BytesIO()
-    picture.save(png, "png", compress_level=level)
-    return png.getvalue()
-
-
-def _as_html(table: pd.DataFrame | None) -> str:
-    if table is None or table.empty:
-        return ""
-    html = table.head(MOST_TABLE_ROWS).to_html(index=False, border=0, na_rep="", escape=True)
-    hidden = len(table) - MOST_TABLE_ROWS
-    return html + (f"<p>and {hidden:,} more rows</p>" if hidden > 0 else "")

@@ -10,6 +10,26 @@ function add(parent, tag, name) {
   return element;
 }
 
+async function paint(canvas, deflated, [width, height]) {
+  if (!deflated.byteLength) return;
+  canvas.latest = deflated;
+  const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate"));
+  const pixels = new Uint8ClampedArray(await new Response(stream).arrayBuffer());
+  if (canvas.latest !== deflated) return; // overtaken by a newer frame
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("2d").putImageData(new ImageData(pixels, width, height), 0, 0);
+  canvas.dispatchEvent(new Event("load")); // as an <img> would
+}
+
+function fill(box, rows) {
+  const table = document.createElement("table");
+  for (const [number, texts] of rows.entries()) {
+    const row = table.insertRow();
+    for (const text of texts) add(row, number ? "td" : "th", "cell").textContent = text;
+  }
+  box.replaceChildren(table);
+}
+
 // Sends one event at a time. While the kernel is busy, a newer drag or tick replaces the
 // waiting one, so a slow kernel skips frames and never falls behind.
 function makeSender(model) {
@@ -86,25 +106,22 @@ function keepKeys(event) {
 function render({ model, el }) {
   const problem = add(el, "div", "problem");
   const picture = add(el, "div", "picture");
-  const image = add(picture, "img", "image");
+  const canvas = add(picture, "canvas", "image");
   const [caption, notice, hint, table] = ["caption", "notice", "hint", "table"].map((name) =>
     add(el, "div", name),
   );
   problem.role = "alert";
   caption.role = notice.role = "status";
   picture.role = "application";
-  image.draggable = false;
+  canvas.role = "img";
 
   const send = makeSender(model);
   followKeys(picture, send, followMouse(picture, send));
   let clock;
 
   const show = {
-    png(bytes) {
-      URL.revokeObjectURL(image.src);
-      if (bytes.byteLength) image.src = URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
-    },
-    caption: (text) => (caption.textContent = image.alt = text),
+    pixels: (deflated) => paint(canvas, deflated, model.get("size")),
+    caption: (text) => (caption.textContent = canvas.ariaLabel = text),
     notice: (text) => (notice.textContent = text),
     problem(text) {
       problem.textContent = text;
@@ -114,7 +131,7 @@ function render({ model, el }) {
       hint.textContent = picture.ariaLabel = text && `${text} ${KEYS}`;
       picture.tabIndex = text ? 0 : -1;
     },
-    table_html: (html) => (table.innerHTML = html),
+    table: (rows) => fill(table, rows),
     playing(playing) {
       clearInterval(clock);
       const pause = 1000 * model.get("frame_seconds");
@@ -134,7 +151,6 @@ function render({ model, el }) {
   return () => {
     clearInterval(clock);
     watcher.disconnect();
-    URL.revokeObjectURL(image.src);
   };
 }
 

@@ -1,26 +1,63 @@
 """The widget that shows a lab's picture and words. Its browser half is screen.js."""
 
+import zlib
 from pathlib import Path
 
 import anywidget
-from traitlets import Bool, Bytes, Float, Unicode
+import pandas as pd
+from PIL import Image
+from traitlets import Bool, Bytes, Float, List, Unicode
+
+MOST_TABLE_ROWS = 100
 
 
 class Screen(anywidget.AnyWidget):
-    """Shows what it is given, and sends "press", "drag" and "tick" events, one at a time.
+    """Shows what it is given, always as plain text, and sends "press", "drag" and "tick" events.
 
-    >>> Screen(caption="Round 1").caption
-    'Round 1'
+    >>> screen = Screen()
+    >>> table = pd.DataFrame({"age": [30.25, None], "town": ["Leeds", "Hull"]})
+    >>> screen.show(Image.new("RGBA", (4, 3)), "Two customers", table)
+    >>> screen.table
+    [['age', 'town'], ['30.25', 'Leeds'], ['', 'Hull']]
     """
 
     _esm = Path(__file__).with_name("screen.js")
     _css = Path(__file__).with_name("screen.css")
 
-    png = Bytes().tag(sync=True)
+    size = List([0, 0]).tag(sync=True)
+    pixels = Bytes().tag(sync=True)
     caption = Unicode().tag(sync=True)
     problem = Unicode().tag(sync=True)  # why there is nothing to show
     notice = Unicode().tag(sync=True)  # what a button did
     hint = Unicode().tag(sync=True)  # what the pointer does; empty if nothing
-    table_html = Unicode().tag(sync=True)  # the only one that is not shown as plain text
+    table: List[list[str]] = List().tag(sync=True)
     playing = Bool().tag(sync=True)
     frame_seconds = Float().tag(sync=True)
+
+    def show(self, picture: Image.Image, caption: str, table: pd.DataFrame | None) -> None:
+        """Show an RGBA picture, a caption, and the first rows of a table without its index."""
+        self.size = list(picture.size)
+        # As small as a PNG, and quicker to make and to read.
+        self.pixels = zlib.compress(picture.tobytes(), level=1)
+        self.caption, self.table, self.problem = caption, _rows_of_text(table), ""
+
+    def show_problem(self, problem: str) -> None:
+        """Fade the last picture, and say why there is no new one."""
+        self.caption, self.table, self.problem = "", [], problem
+
+
+def _rows_of_text(table: pd.DataFrame | None) -> list[list[str]]:
+    if table is None or table.empty:
+        return []
+    rows = [table.columns, *table.head(MOST_TABLE_ROWS).astype(object).to_numpy()]
+    if len(table) > MOST_TABLE_ROWS:
+        rows.append([f"{len(table) - MOST_TABLE_ROWS:,} more"])
+    return [[_cell_text(value) for value in row] for row in rows]
+
+
+def _cell_text(value: object) -> str:
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 100 else f"{value:.2f}".removesuffix(".00")
+    return str(value)

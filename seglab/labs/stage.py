@@ -133,7 +133,7 @@ def with_caption(picture: Image.Image, caption: str) -> Image.Image:
 
 
 def _picture(canvas: FigureCanvasAgg) -> Image.Image:
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    return Image.fromarray(np.array(canvas.buffer_rgba()))
 
 
 def _look(ax: Axes) -> list[Any]:

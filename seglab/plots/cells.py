@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from seglab.methods.validation import Floats
 from seglab.plots.style import as_text
 
+ALERT = "#D62728"
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 HEXAGON = np.array([[0, -2], [1, -1], [1, 1], [0, 2], [-1, 1], [-1, -1]]) / [2, np.sqrt(12)]
 
@@ -49,7 +50,9 @@ def grid_map(
     return ax
 
 
-def outline_cells(som: Any, cells: ArrayLike, ax: Axes, *, color: str = "#D55E00") -> Axes:
+def outline_cells(
+    som: Any, cells: ArrayLike, ax: Axes, *, color: str = ALERT, size: float = 0.88
+) -> Axes:
     """Outline some cells of a map that is already drawn, given their flat numbers.
 
     >>> from seglab import SOM
@@ -58,7 +61,11 @@ def outline_cells(som: Any, cells: ArrayLike, ax: Axes, *, color: str = "#D55E00
     """
     places = som.positions_.reshape(-1, 1, 2)[np.asarray(cells, dtype=int)]
     outlines = PolyCollection(
-        places + 0.92 * _cell_shape(som), facecolors="none", edgecolors=color, linewidths=2.4
+        places + size * _cell_shape(som),
+        facecolors="none",
+        edgecolors=color,
+        linewidths=2,
+        clip_on=False,
     )
     ax.add_collection(outlines, autolim=False)
     return ax

@@ -7,6 +7,7 @@ assert notebook.value("lab.model.n_clusters") == 6
 """
 
 import ast
+import base64
 import io
 import json
 import os
@@ -132,6 +133,8 @@ class Notebook:
         """Run `code`, which must make `lab`, and wait until that is on the page."""
         outputs = self.run(f"{code}\nlab")
         self.lab.locator(".seglab-caption:not(:empty), .seglab-problem:not(:empty)").wait_for()
+        while self.text("caption").inner_text() and not self.pixels().any():
+            self.page.wait_for_timeout(10)
         self.lab.scroll_into_view_if_needed()
         return outputs
 
@@ -157,20 +160,19 @@ class Notebook:
         return self.lab.locator(f".seglab-{part}")
 
     def pixels(self):
-        """The lab's picture, as it is on the screen."""
-        return np.asarray(Image.open(io.BytesIO(self.picture.screenshot())).convert("RGB"))
+        """The lab's picture, as it is in the browser."""
+        png = base64.b64decode(self.picture.evaluate("canvas => canvas.toDataURL()").split(",")[1])
+        return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
 
     @contextmanager
     def redrawing(self, at_least=50):
         """Wait, after the block, until at least so many pixels of the picture have changed."""
-        inside = np.s_[4:-4, 4:-4]  # a focus ring is no redraw
-        before, source = self.pixels()[inside], self.picture.get_attribute("src")
+        before = self.pixels()
         yield
         deadline = time.monotonic() + 30
-        while (
-            self.picture.get_attribute("src") == source
-            or (self.pixels()[inside] != before).any(axis=2).sum() < at_least
-        ):
+        while (after := self.pixels()).shape == before.shape:
+            if (after != before).any(axis=2).sum() >= at_least:
+                break
             assert time.monotonic() < deadline, "the picture did not change"
             self.page.wait_for_timeout(20)
 
@@ -216,5 +218,5 @@ class Notebook:
             const labels = [...lab.querySelectorAll(".widget-label, button")];
             return parts.every(part => part.getBoundingClientRect().right <= edge)
                 && labels.every(label => label.scrollWidth <= label.clientWidth)
-                && image.width === image.naturalWidth;
+                && image.clientWidth === image.width;
         }""")

@@ -27,7 +27,7 @@ def sweep(lab, check=lambda lab: None):
         if lab.screen.problem:
             problems[label, setting] = lab.screen.problem
             return
-        assert lab.screen.caption and lab.screen.png.startswith(b"\x89PNG")
+        assert lab.screen.caption and lab.screen.pixels
         assert lab.model is not None
         check(lab)
 

@@ -21,6 +21,7 @@ TEMPLATE = f"""
 {{% block html_head_js_mermaidjs %}}{{% endblock %}}
 {{% block html_head_css %}}<style>
   main {{ max-width: 60rem; margin: auto; }}
+  .jp-RenderedHTMLCommon pre {{ font-family: var(--jp-code-font-family); font-size: 13px; }}
   math {{ font-size: 1.15em; }}
   math[display="block"] {{ margin: 1em 0; }}
 </style>{{% endblock %}}

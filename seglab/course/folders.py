@@ -37,8 +37,15 @@ def copy_missing(source: Path, target: Path) -> None:
 
 def lay_out(folder: Path) -> None:
     """Give `folder` whichever lessons and data it lacks. No file that it has is changed."""
-    for part in ("notebooks", "data"):
-        copy_missing(own_course() / part, folder / part)
+    copy_missing(own_course() / "data", folder / "data")
+    if not _is_handout(folder):  # there, a missing lesson was held back on purpose
+        copy_missing(own_course() / "notebooks", folder / "notebooks")
+
+
+def _is_handout(folder: Path) -> bool:
+    copies = [folder / "notebooks" / lesson.name for lesson in lessons_in(own_course())]
+    contents = [copy.read_bytes() for copy in copies if copy.exists()]
+    return bool(contents) and not any(SOLUTIONS_HEADING.encode() in text for text in contents)
 
 
 def hand_out(course: Path, folder: Path) -> None:

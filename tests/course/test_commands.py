@@ -57,6 +57,14 @@ def test_the_handout_keeps_every_exercise_and_no_solution(tmp_path):
         assert "worked solution" not in nbformat.writes(notebook).lower()
 
 
+def test_opening_a_handout_does_not_bring_back_a_lesson_that_was_held_back(tmp_path):
+    seglab("handout", tmp_path)
+    held_back = tmp_path / "notebooks" / LESSONS[-1].name
+    held_back.unlink()
+    lay_out(tmp_path)
+    assert not held_back.exists()
+
+
 def test_a_handout_of_your_own_lessons_drops_solutions_wherever_they_are(course, tmp_path):
     seglab("handout", tmp_path / "out", "--from", course)
     files = [path.read_bytes() for path in (tmp_path / "out" / "notebooks").iterdir()]

@@ -24,10 +24,12 @@ dependencies:
   - pillow>=10
   - pyarrow>=18
   - python-calamine>=0.6
+  - pydantic>=2.7
   - scikit-learn>=1.6
   - scipy
   - seaborn
   - tqdm
+  - xlsxwriter
   # For the tests
   - distributed
   - hatchling

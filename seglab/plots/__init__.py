@@ -14,6 +14,7 @@ from seglab.plots.maps import (
     som_steps,
 )
 from seglab.plots.panels import filmstrip
+from seglab.plots.segments import evidence, profile
 from seglab.plots.trees import dendrogram
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "component_planes",
     "dendrogram",
     "elbow",
+    "evidence",
     "filmstrip",
     "grid_map",
     "group_summary",
@@ -32,6 +34,7 @@ __all__ = [
     "kmeans_steps",
     "mid_map",
     "outline_cells",
+    "profile",
     "som_images",
     "som_map",
     "som_schedule",

@@ -1,0 +1,157 @@
+"""Describe segments in the table's own units, and suggest names for them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from seglab.analysis.categories import Category, common_levels, level_key
+from seglab.analysis.preparation import DESCRIBES, FORMS, Preparation, holds_categories
+from seglab.analysis.scaling import Number, choose_scale, finite_numbers
+from seglab.methods.compiled import in_parallel
+from seglab.methods.validation import Floats, Ints
+
+MARKER = 0.5  # a contrast this large sets a segment apart
+LONE = 0.9  # the share of guessing's errors that a column must remove to make the segments alone
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One line of a profile: a column's mean, or the share of the rows that have one level.
+
+    A contrast is a segment's distance from the overall mean, in standard deviations.
+    """
+
+    column: str
+    label: str
+    kind: Literal["mean", "share"]
+    forms: bool
+    overall: float
+    by_segment: list[float | None]
+    contrasts: list[float]
+    above: str  # the words for a segment that is above average, and for one below
+    below: str | None
+
+    def words(self, segment: int) -> str | None:
+        """What this trait says about a segment, if it marks the segment at all."""
+        contrast, value = self.contrasts[segment], self.by_segment[segment]
+        if abs(contrast) < MARKER or value is None:
+            return None
+        if self.kind == "share" and (value < 0.5) == (contrast > 0):
+            return None  # unusual for the table, yet not true of most members
+        return self.above if contrast > 0 else self.below
+
+
+def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> list[Trait]:
+    """The traits of every column that forms or describes the segments, the forming ones first.
+
+    >>> from seglab.analysis.preparation import prepare
+    >>> table = pd.DataFrame({"age": [20, 22, 60, 62]})
+    >>> traits = describe(table, prepare(table), np.array([0, 0, 1, 1]))
+    >>> traits[0].by_segment, suggest_names(traits)
+    ([21.0, 61.0], ['Low age', 'High age'])
+    """
+    recipes = {recipe.name: recipe for recipe in preparation.columns}
+
+    def traits_of(name: str) -> list[Trait]:
+        column, recipe = table[name], recipes.get(name)
+        if recipe is None:
+            column = column.infer_objects()
+            is_category = holds_categories(column.dropna())
+            recipe = common_levels(column) if is_category else choose_scale(column)[0]
+        if isinstance(recipe, Category):
+            return _shares(column, recipe, labels, name in recipes)
+        return [_mean(column, recipe, labels, name in recipes)]
+
+    names = [d.column for role in (FORMS, DESCRIBES) for d in preparation.log if d.role == role]
+    return [trait for traits in in_parallel(traits_of, names) for trait in traits]
+
+
+def markers(traits: list[Trait], segment: int) -> list[str]:
+    """What sets a segment apart, one phrase a column: forming columns first, strongest first."""
+    ranked = sorted(traits, key=lambda t: (not t.forms, -round(abs(t.contrasts[segment]), 6)))
+    found: dict[str, str] = {}
+    for trait in ranked:
+        if words := trait.words(segment):
+            found.setdefault(trait.column, words)
+    return list(found.values())
+
+
+def suggest_names(traits: list[Trait]) -> list[str]:
+    """Name each segment after its two strongest markers, or more where that tells two apart."""
+    forming = [trait for trait in traits if trait.forms]
+    found = [markers(forming, segment) for segment in range(len(traits[0].contrasts))]
+    names: list[str] = []
+    for segment, words in enumerate(found):
+        others = found[:segment] + found[segment + 1 :]
+        own = (n for n in (2, 3, 4) if all(set(words[:n]) != set(rest[:n]) for rest in others))
+        name = ", ".join(words[: next(own, 2)]) or "near average"
+        name = name[0].upper() + name[1:]
+        names.append(f"{name} ({segment})" if name in names else name)
+    return names
+
+
+def lone_column(values: Floats, preparation: Preparation, labels: Ints) -> str | None:
+    """The column that makes the segments all by itself, if exactly one does."""
+    k, guessing = labels.max() + 1, len(labels) - np.bincount(labels).max()
+    n_bins = max(k, min(50, len(labels) // 8))
+    lone = []
+    for column, recipe in zip(values.T, preparation.columns, strict=True):
+        if isinstance(recipe, Number):
+            column = np.searchsorted(np.quantile(column, np.arange(1, n_bins) / n_bins), column)
+        counts = np.zeros((int(column.max()) + 1, k))
+        np.add.at(counts, (column.astype(int), labels), 1)
+        if len(labels) - counts.max(axis=1).sum() <= (1 - LONE) * guessing:
+            lone.append(recipe.name)
+    return lone[0] if len(lone) == 1 else None
+
+
+def _mean(column: pd.Series, recipe: Number, labels: Ints, forms: bool) -> Trait:
+    name, k = recipe.name, labels.max() + 1
+    label, above, below = name, f"high {name}", f"low {name}"
+    numbers, scaled = finite_numbers(column, recipe.is_date), recipe.values(column)
+    if not (known := ~np.isnan(numbers)).all():
+        numbers, scaled, labels = numbers[known], scaled[known], labels[known]
+    scaled = scaled.clip(*recipe.caps)
+    if recipe.is_date:
+        label = f"{name}, days before {pd.Timestamp(numbers.max(), unit='D'):%Y-%m-%d}"
+        numbers, scaled = numbers.max() - numbers, -scaled
+        above, below = f"early {name}", f"recent {name}"
+
+    counts = np.bincount(labels, minlength=k)
+    means = np.bincount(labels, numbers, k) / counts.clip(1)
+    # Taken on the tamed scale, where a few huge values do not make all others look average.
+    contrasts = (np.bincount(labels, scaled, k) / counts.clip(1) - scaled.mean()) / scaled.std()
+    overall = float(numbers.mean())
+    contrasts[(np.sign(contrasts) != np.sign(means - overall)) | (counts == 0)] = 0
+    shown = _unless_private(means, counts)
+    return Trait(name, label, "mean", forms, overall, shown, contrasts.tolist(), above, below)
+
+
+def _shares(column: pd.Series, recipe: Category, labels: Ints, forms: bool) -> list[Trait]:
+    name, levels, k = recipe.name, recipe.levels, labels.max() + 1
+    codes = recipe.values(column)
+    known = ~np.isnan(codes)
+    counts = np.bincount(labels[column.notna().to_numpy()], minlength=k)
+    cells = codes[known].astype(np.intp) * k + labels[known]
+    hits = np.bincount(cells, minlength=len(levels) * k).reshape(-1, k)
+    shown, below = list(range(len(levels))), None
+    if len(levels) == 2:  # one line says it all
+        shown = [0 if level_key(levels[0]) == "1" else 1]
+        below = f"{name}: {levels[1 - shown[0]]}"
+
+    traits = []
+    for level in shown:
+        overall, shares = float(hits[level].sum() / counts.sum()), hits[level] / counts.clip(1)
+        contrasts = (counts > 0) * (shares - overall) / np.sqrt(overall * (1 - overall))
+        label, safe = f"{name}: {levels[level]}", _unless_private(shares, counts)
+        traits.append(
+            Trait(name, label, "share", forms, overall, safe, contrasts.tolist(), label, below)
+        )
+    return traits
+
+
+def _unless_private(averages: Floats, counts: Ints) -> list[float | None]:
+    """The average of one person's value would be that value."""
+    return [float(x) if count > 1 else None for x, count in zip(averages, counts, strict=True)]

@@ -1,0 +1,191 @@
+"""Put one numeric column on a scale at which distances between rows make sense.
+
+A long tail is pulled in by a logarithm, stray extremes are capped, and the rest is divided by its
+spread. Real groups also stretch a column and skew it, so each step first looks for *clumps*:
+stretches of values with a nearly empty valley between them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.signal import find_peaks
+
+from seglab.methods.validation import LARGEST_VALUE, Floats, as_numbers
+
+SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
+VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides
+MOST_STRETCH = 6  # how far scaling by the clumps' spread may magnify a column
+HEAP_SHARE = 0.1  # a column is discrete once one value holds this share of the rows
+
+
+@dataclass(frozen=True)
+class Number:
+    """How a column of numbers or dates is scaled: log, cap, subtract `center`, divide by `spread`.
+
+    >>> age = Number("age", log_unit=None, low=0, high=100, center=40, spread=10)
+    >>> age.values(pd.Series([30, 60, None])).tolist()
+    [-1.0, 2.0, nan]
+    """
+
+    name: str
+    log_unit: float | None  # x becomes log(1 + x / log_unit), mirrored for negative x
+    low: float
+    high: float
+    center: float
+    spread: float
+    bins: tuple[float, ...] = ()  # for a discrete column: where latent classes cut its values
+    is_date: bool = False
+
+    def values(self, column: pd.Series) -> Floats:
+        """The column on its new scale, not yet capped."""
+        numbers = finite_numbers(column, self.is_date)
+        return (_logged(numbers, self.log_unit) - self.center) / self.spread
+
+    @property
+    def caps(self) -> tuple[float, float]:
+        """`low` and `high` on the new scale."""
+        return (self.low - self.center) / self.spread, (self.high - self.center) / self.spread
+
+
+def finite_numbers(column: pd.Series, is_date: bool = False) -> Floats:
+    """A column as floats with NaN for missing values; dates as days since 1970."""
+    if is_date:
+        column = _as_dates(column) - pd.Timestamp(0, unit="s", tz="UTC")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    numbers = as_numbers(column)
+    if (too_large := np.abs(numbers) > LARGEST_VALUE).any():
+        row, value = next(iter(column[too_large].items()))
+        raise ValueError(
+            f"Row {row!r}, column {column.name!r} is {value}, which is infinite or too large to "
+            "work with. Correct the value or leave it empty."
+        )
+    return numbers
+
+
+def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, str]:
+    """Scale a column that is not constant, and say how. `log=None` leaves that to its shape.
+
+    >>> spend = pd.Series(np.geomspace(1, 1000, 50), name="spend")
+    >>> choose_scale(spend)[1]
+    'logged because of its long tail, then standardised'
+    """
+    is_date = column.dtype.kind == "M"
+    every = np.sort(finite_numbers(column.dropna(), is_date))
+    ordered = every[np.linspace(0, len(every) - 1, min(len(every), SHAPE_ROWS)).astype(int)]
+    # Tidy amounts are their own unit. With zeros about, a small unit would open a gap above them.
+    sizes = np.abs(ordered[ordered != 0])
+    unit = float(np.quantile(sizes, 0.1 if ordered[0] > 0 else 0.5))
+    use_log = (not is_date and _log_helps(ordered, unit)) if log is None else log
+    log_unit = unit if use_log else None
+
+    low, high = _fences(_logged(ordered, log_unit))
+    shape = _logged(ordered, log_unit).clip(low, high)
+    unit_shape = (shape - low) / (high - low)  # squares of the values themselves may underflow
+    cuts = clump_cuts(unit_shape)
+    spread = (high - low) * max(_spread_within(unit_shape, cuts), unit_shape.std() / MOST_STRETCH)
+    center = shape.mean()
+    bins = () if len(cuts) or not _is_heaped(shape) else _bins((shape - center) / spread)
+    scale = Number(
+        str(column.name), log_unit, low, high, float(center), float(spread), bins, is_date
+    )
+
+    steps = []
+    if use_log:
+        steps.append("logged as asked" if log else "logged because of its long tail")
+    logged = _logged(every, log_unit)
+    if n_capped := int(((logged < low) | (logged > high)).sum()):
+        steps.append(f"{n_capped:,} extreme value{'s' * (n_capped > 1)} capped")
+    last = (
+        f"scaled by the spread within its {len(cuts) + 1} clumps" if len(cuts) else "standardised"
+    )
+    return scale, ", ".join([*steps, f"then {last}" if steps else last])
+
+
+def clump_cuts(ordered: Floats) -> Floats:
+    """The valleys between the clumps of a sorted column. One heaped value is not a clump.
+
+    >>> clump_cuts(np.r_[np.linspace(0, 1, 50), np.linspace(9, 10, 50)]).round().tolist()
+    [5.0]
+    """
+    distinct, counts = np.unique(ordered, return_counts=True)
+    if len(distinct) <= 11:  # ratings and small counts
+        return np.empty(0)
+    if _is_heaped(ordered):
+        ordered = ordered[ordered != distinct[counts.argmax()]]
+    # The width that a fixed number of neighbouring rows takes up is large in a valley.
+    window = max(10, len(ordered) // 50)
+    smooth = spread_ties(ordered)
+    widths = smooth[window:] - smooth[:-window]
+    valleys, _ = find_peaks(np.log(widths.clip(1e-300)), prominence=np.log(VALLEY_DEPTH))
+    below = [start + np.diff(ordered[start : start + window + 1]).argmax() for start in valleys]
+    return np.unique([(ordered[row] + ordered[row + 1]) / 2 for row in below])
+
+
+def spread_ties(ordered: Floats) -> Floats:
+    """Sorted values with each run of equals spread evenly, as if they had not been rounded."""
+    distinct, counts = np.unique(ordered, return_counts=True)
+    edges = np.r_[distinct[0], (distinct[1:] + distinct[:-1]) / 2, distinct[-1]]
+    return np.interp(np.arange(len(ordered)) + 0.5, np.r_[0, counts.cumsum()], edges)
+
+
+def _log_helps(ordered: Floats, unit: float) -> bool:
+    """Whether the column has a long right tail that separate groups do not account for."""
+    low, high = _fences(ordered)
+    ordered = ordered.clip(low, high)
+    plain = (ordered - low) / (high - low)
+    skew = np.mean((plain - plain.mean()) ** 3) / plain.std() ** 3
+    # Amounts are rarely negative, so there it takes more to believe in a multiplicative scale.
+    if skew < (1 if ordered[0] >= 0 else 2):
+        return False
+    logged = _logged(ordered, unit)
+    cuts = clump_cuts(plain)
+    if not len(cuts):
+        return True
+    # Under which scale are the same clumps tighter? The slope of the log makes the two comparable.
+    slope = np.exp(-np.log(unit + np.abs(ordered)).mean())
+    logged_cuts = _logged(low + cuts * (high - low), unit)
+    return _spread_within(logged, logged_cuts) / slope < _spread_within(plain, cuts) * (high - low)
+
+
+def _logged(numbers: Floats, unit: float | None) -> Floats:
+    return numbers if unit is None else np.copysign(np.log1p(np.abs(numbers) / unit), numbers)
+
+
+def _fences(ordered: Floats) -> tuple[float, float]:
+    """Limits well clear of all but a handful of rows: too few to deserve a segment."""
+    handful = min(max(4, len(ordered) // 100), len(ordered) // 8)
+    low, high = ordered[handful], ordered[-1 - handful]
+    if low == high:
+        low, high = ordered[0], ordered[-1]
+    return float(low - (high - low) / 3), float(high + (high - low) / 3)
+
+
+def _spread_within(values: Floats, cuts: Floats) -> float:
+    clump = np.searchsorted(cuts, values)
+    means = np.bincount(clump, values) / np.bincount(clump).clip(1)
+    return float((values - means[clump]).std())
+
+
+def _is_heaped(values: Floats) -> bool:
+    return bool(np.unique(values, return_counts=True)[1].max() >= max(3, HEAP_SHARE * len(values)))
+
+
+def _bins(ordered: Floats) -> tuple[float, ...]:
+    """Up to five cuts at even ranks, each halfway between two values."""
+    distinct = np.unique(ordered)
+    marks = np.searchsorted(distinct, ordered[np.arange(1, 6) * len(ordered) // 6])
+    below = np.unique(marks.clip(max=len(distinct) - 2))
+    return tuple(((distinct[below] + distinct[below + 1]) / 2).tolist())
+
+
+def _as_dates(column: pd.Series) -> pd.Series:
+    dates = pd.to_datetime(column, utc=True, format="ISO8601", errors="coerce")
+    if (unread := (dates.isna() & column.notna()).to_numpy()).any():
+        row, value = next(iter(column[unread].items()))
+        raise ValueError(
+            f"Column {column.name!r} must hold dates, but row {row!r} holds {value!r}. "
+            "Write dates as 2024-12-31, or read the file with read_table."
+        )
+    return dates

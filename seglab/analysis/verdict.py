@@ -1,0 +1,100 @@
+"""What the evidence for one number of segments amounts to.
+
+natural        the segments are separate groups, with emptier space between them
+reproducible   they are slices of a continuum, but another sample gives the same slices
+constructed    another sample would be cut differently
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from seglab.analysis.categories import FEW_ROWS
+from seglab.methods.validation import Floats, Ints
+
+Verdict = Literal["natural", "reproducible", "constructed"]
+STABLE = 0.8  # the least stability of a segment that counts as found again
+SEPARATE = 3.75  # clear of the 3.46 that cutting an even spread gives
+MEANINGS = {
+    "natural": "The customers fall into separate groups.",
+    "reproducible": "The segments are not separate groups, but they are a dependable way to "
+    "slice the customers: another sample gives the same slices.",
+    "constructed": "The segments are one of many ways to slice the customers. Use them if they "
+    "are convenient, but another sample would be cut differently.",
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Everything measured for one k.
+
+    >>> halves = np.repeat([0, 1], 50)
+    >>> Trial(halves, np.ones((20, 2)), 9.0, np.array([2.6, 2.7, 2.8])).verdict
+    'natural'
+    >>> Trial(halves, np.ones((20, 2)), 2.7, np.array([2.6, 2.7, 2.8])).verdict
+    'reproducible'
+    """
+
+    labels: Ints
+    stabilities: Floats  # (resamples, segments)
+    separation: float  # of the closest two segments
+    reference: Floats  # the same, in each table with no clusters
+    silhouette: float = np.nan
+    bic: float = np.nan
+    bic_of_fewer: float = np.nan  # the best BIC with fewer classes, one included
+
+    @property
+    def stability(self) -> Floats:
+        """Each segment's mean over the resamples."""
+        return self.stabilities.mean(axis=0)
+
+    @property
+    def smallest(self) -> float:
+        """The share of the rows that the smallest segment holds."""
+        return float(np.bincount(self.labels).min() / len(self.labels))
+
+    @property
+    def has_sliver(self) -> bool:
+        """Whether some segment is too small to tell from a few odd rows."""
+        rows = len(self.labels)
+        return np.bincount(self.labels).min() < max(2, min(FEW_ROWS, rows // 8), rows // 100)
+
+    @property
+    def needed(self) -> float:
+        """The separation that data with no clusters hardly ever reaches."""
+        if not len(self.reference):
+            return np.inf
+        low, middle, high = np.quantile(self.reference, [0.1, 0.5, 0.9])
+        return float(max(SEPARATE, middle + 1.5 * (high - low), 1.1 * middle))
+
+    @property
+    def verdict(self) -> Verdict:
+        """One of "natural", "reproducible" and "constructed"."""
+        if self.stability.min() < STABLE or self.has_sliver:
+            return "constructed"
+        is_natural = self.separation > self.needed and not self.bic > self.bic_of_fewer
+        return "natural" if is_natural else "reproducible"
+
+    @property
+    def reasons(self) -> list[str]:
+        """The grounds for the verdict, in plain words."""
+        gap = f"The closest two segments are {self.separation:.1f} standard deviations apart"
+        if len(self.reference):
+            gap += (
+                f". Cutting look-alike data that has no groups gives {np.median(self.reference):.1f}"
+                f", and separate groups need more than {self.needed:.1f}"
+            )
+        weak = int((self.stability < STABLE).sum())
+        found = "every segment is" if not weak else f"{weak} of {len(self.stability)} segments "
+        found += "" if not weak else "is not" if weak == 1 else "are not"
+        reasons = [
+            f"{gap}.",
+            f"In {len(self.stabilities)} resamples of the rows, {found} found again: the lowest "
+            f"stability is {self.stability.min():.2f} out of 1, and {STABLE} counts as stable.",
+        ]
+        if self.bic > self.bic_of_fewer:
+            reasons.append("Fewer classes explain the data as well (their BIC is lower).")
+        if self.has_sliver:
+            reasons.append("The smallest segment has too few rows to count as a group.")
+        return reasons

@@ -1,0 +1,92 @@
+"""Put customers into existing segments, and flag those that fit badly."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from seglab.analysis.categories import Category
+from seglab.analysis.preparation import with_text_names
+from seglab.methods.compiled import spans
+from seglab.methods.validation import Floats, Ints
+from seglab.segmentation.saved import Model, Reading
+from seglab.tables.columns import match_names
+from seglab.tables.reading import read_table
+
+CHUNK_ROWS = 20_000
+
+
+def as_customers(data: Any, like: Reading | None = None) -> pd.DataFrame:
+    """A table with text column names, from a table, a path or an open file."""
+    is_table = isinstance(data, pd.DataFrame | pd.Series)
+    if isinstance(data, str | os.PathLike) or (not is_table and hasattr(data, "read")):
+        data = read_table(data, like=asdict(like) if like else None)
+    return with_text_names(data)
+
+
+def in_chunks(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Runs of rows, so that no prepared copy of a large table is ever made."""
+    return (table.iloc[start:stop] for start, stop in spans(len(table), CHUNK_ROWS))
+
+
+def distances(points: Floats, centers: Floats, labels: Ints) -> Floats:
+    """How far each point is from its segment's centre, on the coordinates that it has."""
+    offsets = points - centers[labels]
+    offsets[np.isnan(offsets)] = 0
+    return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+
+
+def assign(model: Model, new: Any) -> pd.DataFrame:
+    """The work of `Segmentation.assign`."""
+    id_name = model.preparation.id
+    needed = [column.name for column in model.preparation.columns]
+    like = model.reading
+    if like:  # a column that plays no part is not held to its old type
+        types = {name: kind for name, kind in like.types.items() if name in needed}
+        is_text_id = id_name is not None and like.types.get(id_name) == "text"
+        like = Reading(
+            types | ({str(id_name): "text"} if is_text_id else {}), like.decimal, like.dayfirst
+        )
+    table = as_customers(new, like)
+    found = match_names([*needed, id_name] if id_name else needed, table.columns)
+    if absent := [name for name in needed if name not in found]:
+        raise ValueError(
+            f"The data lacks {absent}, which the segments are made from. Its columns are "
+            f"{list(table.columns)}. Add or rename them."
+        )
+    forming = table[[found[name] for name in needed]].set_axis(needed, axis=1)
+    result = pd.concat([_place(model, chunk) for chunk in in_chunks(forming)], ignore_index=True)
+    names = pd.array([segment.name for segment in model.segments], dtype="str")
+    result.insert(1, "segment_name", names.take(result["segment"].to_numpy()))
+    if id_name in found:
+        title = f"{id_name}_id" if id_name in result.columns else id_name
+        result.insert(0, title, table[found[id_name]].array)
+    return result.set_axis(table.index)
+
+
+def _place(model: Model, chunk: pd.DataFrame) -> pd.DataFrame:
+    preparation = model.preparation
+    values = preparation.values(chunk, capped=False)
+    capped, gaps = preparation.cap(values), np.isnan(values)
+    labels = model.rule.place(capped, preparation)
+    centers = np.array([segment.center for segment in model.segments])
+    distance = distances(preparation.points(values), centers, labels)
+
+    unseen = np.full(len(chunk), "", dtype=object)
+    for gap, column in zip(gaps.T, preparation.columns, strict=True):
+        if isinstance(column, Category) and gap.any():
+            given = chunk[column.name]
+            for row in np.flatnonzero(gap & given.notna().to_numpy()):
+                unseen[row] += f"{'; ' if unseen[row] else ''}{column.name}: {given.iloc[row]}"
+    return pd.DataFrame(
+        {
+            "segment": labels,
+            "distance": distance,
+            "far": (distance > model.far) | ((values != capped) & ~gaps).any(axis=1),
+            "unseen": pd.array(unseen, dtype="str"),
+            "missing": gaps.sum(axis=1),
+        }
+    )

@@ -1,0 +1,160 @@
+"""All that a segmentation knows apart from its customers, and the JSON file that holds it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from seglab.analysis.categories import Category
+from seglab.analysis.partitions import METHODS, Centers, Classes
+from seglab.analysis.preparation import Preparation
+from seglab.analysis.profiles import Trait
+from seglab.analysis.verdict import Verdict
+from seglab.methods.validation import LARGEST_VALUE
+from seglab.tables.cells import NoSuchFile
+from seglab.tables.writing import replacing
+
+FORMAT, VERSION = "seglab-segmentation", 1
+MAX_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One segment. `center` is its members' mean point."""
+
+    name: str
+    size: int
+    stability: float
+    center: list[float]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One row of the evidence table."""
+
+    k: int
+    smallest: float
+    silhouette: float | None
+    stability: float
+    separation: float
+    no_clusters: float | None
+    needed: float | None
+    verdict: Verdict
+    bic: float | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the first file was read, so that later ones are read alike."""
+
+    types: dict[str, str]
+    decimal: Literal[".", ","] | None
+    dayfirst: bool | None
+
+
+@dataclass(frozen=True)
+class Model:
+    """The content of a saved file. docs/saved-format.md describes each field."""
+
+    __pydantic_config__ = {"allow_inf_nan": False}
+
+    method: str
+    verdict: Verdict
+    reasons: list[str]
+    notes: list[str]
+    segments: list[Segment]
+    far: float
+    preparation: Preparation
+    rule: Centers | Classes
+    reading: Reading | None
+    profile: list[Trait]
+    evidence: list[Finding]
+
+
+def write_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write `model` as JSON. If that fails, a file already at `path` stays as it was."""
+    if alone := [segment.name for segment in model.segments if segment.size == 1]:
+        raise ValueError(
+            f"Segment {alone[0]!r} has one member, so saving its average would save that "
+            "customer's row. Use a smaller k, or leave the row out."
+        )
+    content = {"format": FORMAT, "version": VERSION, **_schema().dump_python(model, mode="json")}
+    with replacing(path) as draft:
+        text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
+        draft.write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+def read_model(path: str | os.PathLike[str]) -> Model:
+    """Read what `write_model` wrote, refusing any other file with the reason."""
+    from pydantic import ValidationError
+
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise NoSuchFile(f"There is no file at {file.absolute()}. Check the path.")
+    foreign = f"{path} is not a segmentation saved by seglab"
+    if file.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{foreign}: it is past the limit of {MAX_BYTES // 10**6} MB.")
+    try:
+        content = json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{foreign}, or it is damaged: it is not JSON ({error}).") from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise ValueError(f"{foreign}. Pass a file written by Segmentation.save.")
+    version = content.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise ValueError(
+            f"{path} was saved by a newer seglab, in format version {version}; this one reads "
+            f"version {VERSION}. Upgrade seglab."
+        )
+    try:
+        model: Model = _schema().validate_python(content)
+        _check_parts_agree(model, version)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except (ValueError, KeyError, IndexError, TypeError) as error:
+        fault = str(error)
+    else:
+        return model
+    raise ValueError(f"{path} is damaged ({fault}). Restore a copy, or segment and save again.")
+
+
+def _schema() -> Any:
+    from pydantic import TypeAdapter  # slow to import, and only files need it
+
+    return TypeAdapter(Model)
+
+
+def _check_parts_agree(model: Model, version: object) -> None:
+    k, preparation, rule = len(model.segments), model.preparation, model.rule
+    centers = [segment.center for segment in model.segments]
+    if isinstance(rule, Centers):
+        centers, n_parts = centers + rule.centers, len(rule.centers)
+    else:
+        n_parts = len(rule.model["shares"])
+    checks = {
+        "version": version == VERSION,
+        "method": model.method in METHODS,
+        "segments": k >= 2 and all(segment.size > 0 for segment in model.segments),
+        "far": model.far >= 0,
+        "rule": set(rule.segments) == set(range(k)) and len(rule.segments) == n_parts,
+        "centers": all(
+            len(center) == len(preparation.owners) and np.abs(center).max() < LARGEST_VALUE
+            for center in centers
+        ),
+        "preparation": preparation.log
+        and all(
+            len(c.levels) >= 2
+            if isinstance(c, Category)
+            else c.spread > 0 and c.low < c.high and (c.log_unit is None or c.log_unit > 0)
+            for c in preparation.columns
+        ),
+        "profile": {(len(t.by_segment), len(t.contrasts)) for t in model.profile} == {(k, k)},
+        "evidence": k in [finding.k for finding in model.evidence],
+    }
+    if wrong := [part for part, holds in checks.items() if not holds]:
+        raise ValueError(f"{wrong[0]}: the values do not fit the rest of the file")
+    rule.place(np.zeros((1, len(preparation.columns))), preparation)

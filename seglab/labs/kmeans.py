@@ -16,10 +16,11 @@ from seglab.labs.lab import Lab
 from seglab.methods.kmeans import KMeans
 from seglab.methods.validation import Floats, Table, check_count
 from seglab.plots.kmeans import step_name
+from seglab.plots.style import COLORS
 from seglab.tables.datasets import load_shopping
 
 MOST_ROWS = 20_000
-MOST_CLUSTERS = 12
+MOST_CLUSTERS = 50
 REACH = 18  # pixels within which a press takes hold of a centre
 
 
@@ -60,8 +61,10 @@ class KMeansLab(Lab):
         self._in_hand: int | None = None
 
         k = check_count("n_clusters", n_clusters) if self._placed is None else len(self._placed)
+        if k > MOST_CLUSTERS:
+            raise ValueError(f"This lab stops at {MOST_CLUSTERS} clusters. Use seglab.KMeans.")
         starts = {"Random rows": "random", "k-means++": "k-means++"}
-        self._k = slider("Clusters", k, 1, MOST_CLUSTERS)
+        self._k = slider("Clusters", k, 1, len(COLORS))
         self._init = choice("Start from", starts, init if isinstance(init, str) else None)
         self._across = choice("Across", names, columns[0])
         self._up = choice("Up", names, columns[1])

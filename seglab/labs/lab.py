@@ -132,8 +132,7 @@ class Lab(ABC):
     def state(self) -> Any:
         """The state on show."""
         with self._lock:
-            if not self.states:
-                raise ValueError(f"The lab has no result. {self.screen.problem}")
+            self._require_states()
             return self.states[self.position]
 
     @property
@@ -194,10 +193,9 @@ class Lab(ABC):
         """Save the whole run as an animation and return its path. No file is ever replaced."""
         path = unused_path(type(self).__name__) if path is None else Path(path)
         with self.updating():
+            self._require_states()
             n_frames = min(len(self.states), MOST_GIF_FRAMES)
             positions = np.linspace(0, len(self.states) - 1, n_frames).round()
-            if not n_frames:
-                raise ValueError(f"The lab has no result. {self.screen.problem}")
             write_gif(map(self._frame, positions.astype(int).tolist()), path, self.frame_seconds)
         return path
 
@@ -220,14 +218,19 @@ class Lab(ABC):
         self.still().save(png, "png")
         return {**live, "text/plain": repr(self), "image/png": png.getvalue()}
 
+    def _require_states(self) -> None:
+        if not self.states:
+            raise ValueError(f"The lab has no result. {self.screen.problem}")
+
     def _refit_if_needed(self) -> None:
         if not self._needs_refit:
             return
-        had_states, self.states = bool(self.states), []
+        self.states = []
         self.screen.playing = False
         with self._reporting_problems():
             self.states = list(self.compute())
-            self.player.resize(len(self.states), rewind=self.rewinds and had_states)
+            is_first = not self.screen.pixels  # a lab opens on its result
+            self.player.resize(len(self.states), rewind=self.rewinds and not is_first)
         self._needs_refit = False
 
     def _show(self) -> None:
@@ -271,6 +274,6 @@ class Lab(ABC):
         with self.updating():
             if kind == "press":
                 self._held = self.stage.axes_at(across, down)
-            if self._held in self.stage.figure.axes and self._held is not None:
+            if self._held is not None and self._held in self.stage.figure.axes:
                 respond = self.press if kind == "press" else self.drag
                 respond(self._held, *self.stage.to_data(self._held, across, down))

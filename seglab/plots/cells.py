@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import AffineDeltaTransform
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from seglab.methods.validation import Floats
 from seglab.plots.style import as_text
@@ -55,9 +56,10 @@ def outline_cells(
 ) -> Axes:
     """Outline some cells of a map that is already drawn, given their flat numbers.
 
-    >>> from seglab import SOM
+    >>> from seglab import SOM, plots
     >>> som = SOM((2, 2)).fit([[0], [1], [9]])
-    >>> ax = outline_cells(som, som.predict([[9]]), mid_map(som))
+    >>> len(outline_cells(som, som.predict([[9]]), plots.mid_map(som)).collections)
+    2
     """
     places = som.positions_.reshape(-1, 1, 2)[np.asarray(cells, dtype=int)]
     outlines = PolyCollection(
@@ -77,6 +79,7 @@ def _cell_shape(som: Any) -> Floats:
 
 def grid_axes(som: Any, ax: Axes | None, *, numbered: bool) -> Axes:
     """Bare axes that fit the grid, with its rows and columns numbered if asked."""
+    check_is_fitted(som)
     if ax is None:  # with equal scales, only this layout keeps the colour bar inside the figure
         ax = plt.subplots(figsize=(5.8, 4.9) if numbered else (4.2, 4.2), layout="compressed")[1]
     reach = _cell_shape(som).max(axis=0)

@@ -42,6 +42,8 @@ def clusters(
     groups, group_names = number_groups(labels, len(table), names)
     shown = _rows_to_draw(groups)
     rows = numeric_matrix(table if len(shown) == len(table) else table.iloc[shown])
+    if isinstance(centers, pd.DataFrame) and set(table.columns) <= set(centers.columns):
+        centers = centers[table.columns]
     marks = np.empty((0, rows.shape[1])) if centers is None else numeric_matrix(centers)
     if marks.shape[1] != rows.shape[1]:
         raise ValueError(f"centers has {marks.shape[1]} columns, but X has {rows.shape[1]}.")

@@ -30,9 +30,9 @@ def som_map(som: Any, ax: Axes | None = None, *, state: Any = None) -> Axes:
     >>> len(ax.collections[0].get_facecolor())
     20
     """
+    ax = grid_axes(som, ax, numbered=False)
     weights = som.weights_ if state is None else state.weights
     cells = weights.reshape(-1, weights.shape[2])
-    ax = grid_axes(som, ax, numbered=False)
     draw_cells(som, ax).set_facecolor(as_colors(cells, cells if state is None else state.X))
     return ax
 

@@ -144,7 +144,7 @@ class Notebook:
 
     def value(self, expression):
         """The value of a Python expression in the kernel. It must be a literal: use `tolist()`."""
-        reply = self.page.evaluate(EVALUATE, f"repr({expression})")
+        reply = self.page.evaluate(EVALUATE, f"repr(({expression}))")
         assert reply["status"] == "ok", reply
         return ast.literal_eval(ast.literal_eval(reply["data"]["text/plain"]))
 

@@ -1,8 +1,11 @@
-"""Open JupyterLab on the course."""
+"""Open JupyterLab on the course, at its first lesson."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 from jupyterlab.labapp import LabApp
+
+from seglab.course.folders import lessons_in
 
 # An uploaded file reaches a widget as one message, and past Jupyter's usual 10 MiB it vanishes.
 LARGEST_MESSAGE = 500 * 2**20
@@ -13,7 +16,7 @@ def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> Non
     options = [
         "--ServerApp.ip=127.0.0.1",
         f"--ServerApp.root_dir={folder.resolve()}",
-        "--LabApp.default_url=/lab/tree/notebooks",
+        f"--LabApp.default_url=/lab/tree/notebooks/{quote(lessons_in(folder)[0].name)}",
         "--allow-root",  # in a container, root is often the only user
     ]
     if port is not None:

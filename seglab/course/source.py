@@ -17,7 +17,8 @@ class Source:
         return self.code
 
     def _repr_markdown_(self) -> str:
-        return f"```python\n{self.code}\n```"
+        # Small enough for 100 columns to fit a 1280-pixel window.
+        return f'<div style="font-size: 12px">\n\n```python\n{self.code}\n```\n\n</div>'
 
 
 def show_source(*functions: Callable[..., Any]) -> Source:

@@ -30,12 +30,12 @@ CONDA_NAMES = {
 def test_the_conda_environment_agrees_with_pyproject():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     project = settings["project"]
-    wanted = {"pip", f"python{project['requires-python']}"}
+    wanted = {"pip", "pip:", "-e .", f"python{project['requires-python']}"}
     for requirement in project["dependencies"] + settings["dependency-groups"]["dev"]:
         name = re.split("[<>=]", requirement)[0]
         wanted.add(requirement.replace(name, CONDA_NAMES.get(name, name)))
     listed = (ROOT / "environment.yml").read_text(encoding="utf-8").split("\ndependencies:")[1]
-    assert set(re.findall(r"^  - ([^:\s]+)$", listed, flags=re.MULTILINE)) == wanted
+    assert {entry.strip() for entry in re.findall(r"^ +- ([^#\n]+)", listed, flags=re.M)} == wanted
 
 
 @pytest.fixture(scope="module")

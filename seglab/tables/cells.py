@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +18,8 @@ Source = str | os.PathLike[str] | IO[Any]
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_COLUMNS = 16_384
-HEAD_ROWS = 60  # the separator and the header are looked for in these
+HEAD_ROWS = 40  # the header is looked for in these
+DIALECT_ROWS = 20
 # A few accented letters cannot tell one old code page from another, so only one is on offer.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -97,7 +99,7 @@ def text_grid(text: bytes, sep: str | None) -> Grid:
 
     head = _head(text)
     if sep is None:
-        dialect = clevercsv.Detector().detect("\n".join(head), delimiters=",;\t| ")
+        dialect = clevercsv.Detector().detect("\n".join(head[:DIALECT_ROWS]), delimiters=",;\t| ")
         if dialect is None:
             raise ValueError('Cannot tell what separates the columns. Say so, as in sep=";".')
         sep = dialect.delimiter or "\t"  # there is none in a file of one column
@@ -105,11 +107,11 @@ def text_grid(text: bytes, sep: str | None) -> Grid:
     if aligned:
         text, sep = _close_gaps(text, head)
         head = _head(text)
-    width = max(map(len, csv.reader(head, delimiter=sep)), default=0)
-    if not 0 < width <= MAX_COLUMNS:
-        raise ValueError(f"The file has {width:,} columns; 1 to {MAX_COLUMNS:,} can be read.")
+    width = max([1, *map(len, csv.reader(head, delimiter=sep))])
+    if width > MAX_COLUMNS:
+        raise ValueError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
     columns = _split(text, sep, width)
-    if len(columns[0]) < max(text.count(b"\n", 0, -1), text.count(b"\r", 0, -2)) + 1:
+    if b'"' in text and len(columns[0]) <= max(text.count(b"\n", 0, -1), text.count(b"\r", 0, -2)):
         _check_quotes(columns, sep)
     return Grid(columns, " " if aligned else sep)
 
@@ -158,16 +160,18 @@ def _split(text: bytes, sep: str, width: int) -> list[pa.ChunkedArray]:
         return arrow_csv.read_csv(
             pa.BufferReader(rows if rows.endswith(b"\n") or len(rows) > 1e6 else rows + b"\n"),
             # Arrow numbers the rows that it sets aside only when it reads on one thread.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ReadOptions(column_names=names, use_threads=handler is None),
             arrow_csv.ParseOptions(
                 delimiter=sep,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in rows,
                 ignore_empty_lines=False,
                 invalid_row_handler=handler,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
 
+    with suppress(pa.ArrowInvalid):
+        return parse(text, None)
     try:
         columns = parse(text, set_aside)
         if not short_rows:
@@ -199,11 +203,16 @@ def too_many_cells(row: int) -> ValueError:
 
 def _check_quotes(columns: list[pa.ChunkedArray], sep: str) -> None:
     """A quotation mark left open makes one cell of all the rows up to the next mark."""
-    whole_row = rf"[\r\n]([^\r\n]*\x{{{ord(sep):x}}}){{{min(len(columns) - 1, 100)}}}"
     for column in columns:
-        position = pc.index(pc.match_substring_regex(column, whole_row), True)
-        if position.as_py() >= 0:
+        cells = pc.utf8_rtrim(column, "\r\n").fill_null("")
+        breaks = np.maximum(*(np.asarray(pc.count_substring(cells, end)) for end in "\r\n"))
+        if not breaks.any():
+            continue
+        # In an address or a remark that runs over several lines, a space follows each comma.
+        bare = np.subtract(pc.count_substring(cells, sep), pc.count_substring(cells, sep + " "))
+        swallows = (breaks > 0) & (bare >= 0.75 * breaks * (len(columns) - 1))
+        if swallows.any():
             raise ValueError(
-                f"Row {position.as_py() + 1} opens a quotation mark that swallows the rows after "
+                f"Row {swallows.argmax() + 1} opens a quotation mark that swallows the rows after "
                 "it. Close or remove the mark."
             )

@@ -100,7 +100,7 @@ def is_id(column: pd.Series) -> bool:
         return False
     if len(values) < FEWEST_ROWS:
         return False
-    if NUMBERING_WORDS.intersection(words[-1:]):
+    if NUMBERING_WORDS.intersection(words[-1:]) or re.fullmatch(ID_OWNERS, "".join(words)):
         return True
     if numeric:
         return _are_serial_numbers(column.dropna().to_numpy(dtype=np.float64))
@@ -121,7 +121,7 @@ def is_free_text(column: pd.Series) -> bool:
     if values.empty or values.astype(object).infer_objects().dtype.kind != "O":
         return False
     distinct = values.nunique()
-    if TEXT_WORDS.intersection(name_words(column.name)) and distinct > 0.5 * len(values):
+    if TEXT_WORDS.intersection(name_words(column.name)) and distinct > min(0.5 * len(values), 50):
         return True
     return len(values) >= FEWEST_ROWS and distinct > max(0.5 * len(values), FEWEST_ROWS - 1)
 

@@ -58,10 +58,13 @@ def load_cdnow() -> pd.DataFrame:
     >>> load_cdnow().columns.tolist()
     ['customer_id', 'date', 'cds', 'dollars']
     """
-    return pd.read_csv(
-        bundled_folder("data") / "cdnow.csv", dtype={"customer_id": str}, parse_dates=["date"]
-    )
+    log = bundled_folder("data") / "cdnow.csv"
+    return pd.read_csv(log, dtype={"customer_id": str}, parse_dates=["date"])
 
 
 def _load(name: str, path: str | Path | None = None) -> pd.DataFrame:
-    return pd.read_csv(bundled_folder("data") / name if path is None else path)
+    if path is None:
+        return pd.read_csv(bundled_folder("data") / name)
+    from seglab.tables.reading import read_table
+
+    return read_table(path)

@@ -117,9 +117,9 @@ class WrittenDates:
         hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "[pP]"), hours)
         clock = hours * 3600 + _number(minute) * 60 + _number(seconds)
         self.time = np.round(clock * 1e6).astype("timedelta64[us]")
-        self.valid = ~(np.isnat(self.readings[True]) & np.isnat(self.readings[False])) & (
-            hours < 25
-        )
+        exists = ~np.isnat(self.readings[True]) | ~np.isnat(self.readings[False])
+        has_year = year_first | matches(third, "..")  # 1.2.3 is a version
+        self.valid = exists & has_year & (hours < 25)
 
     def parse(self, given: bool | None, likely: bool | None) -> tuple[pa.Array, bool | None]:
         """Return the dates and whether days come first: as `given`, as evident, or as `likely`."""
@@ -155,7 +155,11 @@ class WrittenDates:
             dates[self.short_year & self.valid],
             self.as_year_first[self.short_year & self.valid],
         )
-        if len(usual) and not np.isnat(other).any() and np.ptp(other) * 2 < np.ptp(usual):
+        if (
+            len(usual)
+            and not np.isnat(other).any()
+            and np.ptp(other.view("i8")) * 2 < np.ptp(usual.view("i8"))
+        ):
             problem = "whose year may come first. Pass dayfirst=, or '%y-%m-%d' in types="
             raise BadValue(self.values, self.short_year, problem)
 

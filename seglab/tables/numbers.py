@@ -1,7 +1,7 @@
 """Read numbers as people write them: 1,234.50 or 1.234,50, (12.00), $5, 7 €, 12%."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ CURRENCY = (
     r"|kr\.?|zł|Kč|Rs\.?)"
 )
 # Splits the digits from the signs, brackets and units around them.
-PARTS = (
+PARTS = re.compile(
     rf"^(?P<before>[-−–+(]? ?{CURRENCY}? ?[-−–+(]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
     rf"(?P<after>[-)]? ?(?:{CURRENCY}|%)?\)?)$"
@@ -25,13 +25,14 @@ LARGEST_EXACT = 2**53
 
 
 def _digits_pattern(decimal: str) -> str:
-    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[decimal]}'’ ][0-9]{{3}})+"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{OTHER_MARK[decimal]}'’ ][0-9]{{3}})+"
     if decimal == ".":
-        whole += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # the Indian 12,34,567
-    return rf"^(?:(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))$"
+        grouped += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # the Indian 12,34,567
+    fraction = rf"(?:[{decimal}][0-9]*)?"
+    return rf"^(?:(?:{grouped}){fraction}|[0-9]*{fraction}(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))$"
 
 
-DIGITS = {mark: _digits_pattern(mark) for mark in OTHER_MARK}
+DIGITS = {mark: re.compile(_digits_pattern(mark)) for mark in OTHER_MARK}
 
 
 def possible_marks(value: str) -> str:
@@ -40,14 +41,25 @@ def possible_marks(value: str) -> str:
     >>> [possible_marks(value) for value in ["1,5 €", "1,500", "1,500.0", "1st"]]
     [',', '.,', '.', '']
     """
-    parts = re.match(PARTS, value)
-    return "".join(mark for mark in DIGITS if parts and re.match(DIGITS[mark], parts["digits"]))
+    if value.isdecimal():
+        return ".,"
+    parts = PARTS.match(unicodedata.normalize("NFKC", value))
+    return "".join(mark for mark in DIGITS if parts and DIGITS[mark].match(parts["digits"]))
 
 
-def evident_mark(values: Iterable[str]) -> str | None:
-    """The decimal mark that some of `values` prove and none contradicts."""
-    proven = {possible_marks(value) for value in values if not value.isdigit()} & set(DIGITS)
-    return proven.pop() if len(proven) == 1 else None
+def evident_mark(values: list[str]) -> str | None:
+    """The decimal mark that a column of numbers proves, if it proves one.
+
+    >>> evident_mark(["1.250", "3.5"]), evident_mark(["1.250", "980"]), evident_mark(["1.250"])
+    ('.', ',', None)
+    """
+    marks = {possible_marks(value) for value in values}
+    proven = marks - {".,"}
+    if not proven and any(re.fullmatch(r"[^.,]*[0-9]{3}[^.,]*", value) for value in values):
+        # Whatever writes 980 without decimals would not write 1.25 as 1.250.
+        padded = (re.search(r"([.,])[0-9]{2}0(?![0-9])", value) for value in values)
+        proven = {OTHER_MARK[match[1]] for match in padded if match}
+    return proven.pop() if proven in ({"."}, {","}) else None
 
 
 def plain_numbers(cells: pa.Array, decimal: str | None) -> pa.Array | None:
@@ -59,9 +71,11 @@ def plain_numbers(cells: pa.Array, decimal: str | None) -> pa.Array | None:
             zeros = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(numbers, 0))
             return None if zeros.true_count else numbers
         if decimal == ",":
-            if pc.match_substring(cells, ".").true_count:
-                return None
-            cells = pc.replace_substring(cells, ",", ".")
+            # Swapping the marks byte for byte is many times quicker than replacing substrings.
+            validity, offsets, characters = cells.buffers()
+            swapped = pa.py_buffer(bytes(characters).translate(bytes.maketrans(b",.", b".,")))
+            buffers = [validity, offsets, swapped]
+            cells = pa.Array.from_buffers(cells.type, len(cells), buffers, offset=cells.offset)
         return cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
@@ -72,9 +86,9 @@ class WrittenNumbers:
 
     def __init__(self, values: pa.Array) -> None:
         self.values = values
-        parts = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), PARTS)
+        parts = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), PARTS.pattern)
         self.before, self.digits, self.after = parts.flatten()
-        self.fits = {mark: matches(self.digits, DIGITS[mark]) for mark in DIGITS}
+        self.fits = {mark: matches(self.digits, DIGITS[mark].pattern) for mark in DIGITS}
         self.valid = self.fits["."] | self.fits[","]
 
     def parse(self, given: str | None, likely: str | None) -> tuple[pa.Array, str | None]:

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from seglab.tables import cells, workbooks
-from seglab.tables.columns import match_names
+from seglab.tables.columns import has_code_name, has_id_name, match_names
 from seglab.tables.dates import evident_dayfirst
 from seglab.tables.layout import Layout, find_layout
 from seglab.tables.numbers import evident_mark
@@ -79,7 +79,11 @@ def read_table(
         for name, number in layout.columns.items()
     }
     # A file is written by one program, so one column's habits are likely another's.
-    evidence = [values for name, values in samples.items() if kinds.get(name) != "text"]
+    evidence = [
+        values
+        for name, values in samples.items()
+        if kinds.get(name) != "text" and not has_code_name(name)
+    ]
     usual_decimal = "." if grid.sep == "," else None
     conventions = Conventions(
         decimal,
@@ -155,7 +159,11 @@ def _pin_kinds(
     found = match_names(types, layout.columns)
     if unknown := [name for name in types if name not in found]:
         raise ValueError(f"types names {unknown}, but the columns are {list(layout.columns)}.")
-    return {**earlier, **{found[name]: kind for name, kind in types.items()}}
+    # Ids that were all digits last month need not be now.
+    kinds = {
+        name: kind for name, kind in earlier.items() if kind == "text" or not has_id_name(name)
+    }
+    return {**kinds, **{found[name]: kind for name, kind in types.items()}}
 
 
 def _read_columns(

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seglab.tables import dates, numbers, text
-from seglab.tables.columns import has_code_name
+from seglab.tables.columns import MEASURE_WORDS, has_code_name, name_words
 from seglab.tables.text import MISSING, MISSING_VALUES, BadValue
 
 KINDS = ("number", "date", "text", "boolean")
-SAMPLE_CELLS = 100
+SAMPLE_CELLS = 64
 MOST_LABELS = 2_000  # a column with more is not one of categories, so its spellings are kept
 MOST_LEVELS = 12  # up to here, numbers mixed with words may be the levels of a scale
 
@@ -36,7 +36,7 @@ def sample_cells(cells: pa.Array | pa.ChunkedArray, rows: NDArray[np.integer[Any
     if len(rows) > SAMPLE_CELLS:
         # Steps of the golden ratio spread evenly and fall in with no cycle in the data.
         rows = rows[(np.arange(SAMPLE_CELLS) * 0.618034 % 1 * len(rows)).astype(int)]
-    values = dict.fromkeys((value or "").strip() for value in cells.take(rows).to_pylist())
+    values = dict.fromkeys((cells[row].as_py() or "").strip() for row in rows.tolist())
     return [value for value in values if value not in MISSING_VALUES]
 
 
@@ -67,7 +67,6 @@ class Column:
     def _read_plain(self, cells: pa.Array, sample: list[str]) -> pa.Array | None:
         """The quick way, for numbers and dates as programs write them."""
         rules = self.conventions
-        mark = rules.decimal or numbers.evident_mark(sample) or rules.likely_decimal
         present = text.blank(cells, ["", *rules.missing]) if _has_gaps(cells, rules) else cells
 
         def all_like(pattern: str) -> bool:
@@ -77,9 +76,11 @@ class Column:
         if self.kind in (None, "number"):
             if all_like(r"-?[0-9]+"):
                 values = numbers.plain_numbers(present, None)
-            elif mark and all_like(rf"-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"):
-                values = None if has_code_name(self.name) else numbers.plain_numbers(present, mark)
-                self.decimal = None if values is None else mark
+            elif not has_code_name(self.name):
+                mark = rules.decimal or self._likely_mark(sample)
+                if mark and all_like(rf"-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"):
+                    values = numbers.plain_numbers(present, mark)
+                    self.decimal = None if values is None else mark
         if self.kind in (None, "date") and all_like(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*"):
             values = dates.iso_dates(present)
         return values
@@ -132,15 +133,24 @@ class Column:
                 return None
             written = numbers.WrittenNumbers(present)
             if self._accept(self.kind or "number", present, written.valid, counts):
-                values, self.decimal = written.parse(rules.decimal, rules.likely_decimal)
+                values, self.decimal = written.parse(rules.decimal, self._likely_mark(sample))
                 return values
         return None
 
+    def _likely_mark(self, sample: list[str]) -> str | None:
+        return numbers.evident_mark(sample) or self.conventions.likely_decimal
+
     def _holds_codes(self, present: pa.Array) -> bool:
         """Whether reading these digits as numbers would lose some: 00042, or a card number."""
+        values = present.drop_null()
         if has_code_name(self.name):
-            return not text.matches(present.drop_null(), r"^(0|[1-9][0-9]{0,14})(\.0+)?$").all()
-        return bool(text.matches(present, r"^(0[0-9]{2,}|[0-9]{16,})$").any())
+            return not text.matches(values, r"^(0|[1-9][0-9]{0,14})(\.0+)?$").all()
+        lengths = np.asarray(pc.binary_length(values))
+        padded = text.matches(values, r"^0[0-9]{2,}$")
+        if padded.any() and not MEASURE_WORDS.intersection(name_words(self.name)):
+            # One stray 012 among shorter numbers is not padding to a width.
+            return bool(np.mean(lengths >= lengths[padded].min()) > 0.95)
+        return bool(lengths.max() > 15 and text.matches(values, r"^[0-9]{16,}$").any())
 
     def _accept(self, kind: str, present: pa.Array, valid: np.ndarray, counts: np.ndarray) -> bool:
         """Whether every value is of this kind. A few strays are an error, not a column of text."""

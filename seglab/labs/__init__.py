@@ -6,11 +6,13 @@ lab.py explains how to write one.
 from seglab.labs.color_map import ColorMapLab
 from seglab.labs.kmeans import KMeansLab
 from seglab.labs.lab import Lab
+from seglab.labs.latent_class import LatentClassLab
 from seglab.labs.unusual import UnusualLab
 
 __all__ = [
     "ColorMapLab",
     "KMeansLab",
     "Lab",
+    "LatentClassLab",
     "UnusualLab",
 ]

@@ -51,8 +51,8 @@ class ColorMapLab(Lab):
         learning_rate: float = 0.5,
         random_state: int = 0,
     ) -> None:
-        table = measurements(load_colors() if table is None else table, at_least=1)
-        self._table, self._note = sample_rows(table, MOST_ROWS)
+        table = load_colors() if table is None else table
+        self._table, self._note = sample_rows(measurements(table, at_least=1), MOST_ROWS)
         self._is_in = np.ones(len(self._table), dtype=bool)
         self._seed = check_count("random_state", random_state, at_least=0)
         if check_count("side", side) > MOST_SIDE:
@@ -66,11 +66,11 @@ class ColorMapLab(Lab):
         self._marked = checkbox("Mark best cells and radius", True)
         buttons = [self.button("New start", self._new_start)]
 
-        self._has_swatches = len(table) <= MOST_SWATCHES
+        self._has_swatches = len(self._table) <= MOST_SWATCHES
         if self._has_swatches:
             self.hint = "Click a swatch to leave it out or bring it back."
         if not are_colors(numeric_matrix(self._table)):
-            channels = zip(("Red", "Green", "Blue"), table.columns, strict=False)
+            channels = zip(("Red", "Green", "Blue"), self._table.columns, strict=False)
             self._note += "".join(f" {channel} shows {name}." for channel, name in channels)
         elif self._has_swatches:
             self._picker = widgets.ColorPicker(value="#00ffff", **half_row("New colour"))
@@ -141,8 +141,8 @@ class ColorMapLab(Lab):
         return copy(self._som).adopt(state)
 
     def press(self, ax: Axes, x: float, y: float) -> None:
-        swatch = round(y) * SWATCHES_A_ROW + round(x)
-        if ax is not self.palette or swatch >= len(self._table):
+        swatch = round(np.clip(y, 0, 1)) * SWATCHES_A_ROW + round(np.clip(x, 0, SWATCHES_A_ROW - 1))
+        if ax is not self.palette or not self._has_swatches or swatch >= len(self._table):
             return
         if self._is_in[swatch] and self._is_in.sum() == 1:
             self.screen.notice = "The map needs at least one colour to learn."
@@ -161,7 +161,7 @@ class ColorMapLab(Lab):
         colors = as_colors(rows, self.state.X)
         down, across = np.divmod(np.arange(len(rows)), SWATCHES_A_ROW)
         faces = np.c_[colors, np.where(self._is_in, 1, 0.15)]
-        self.palette.scatter(across, down, 380, faces, marker="s", edgecolors=colors, clip_on=False)
+        self.palette.scatter(across, down, 380, faces, marker="s", edgecolors=INK, lw=0.5)
         self.palette.plot(across[~self._is_in], down[~self._is_in], "x", color=INK, ms=10)
 
     def _add_color(self) -> None:

@@ -21,6 +21,8 @@ from seglab.tables.datasets import load_shopping
 
 MOST_ROWS = 20_000
 MOST_CLUSTERS = 50
+BY_HAND = "by hand"
+STARTS = {"Random rows": "random", "k-means++": "k-means++", "Centres placed by hand": BY_HAND}
 REACH = 18  # pixels within which a press takes hold of a centre
 
 
@@ -63,16 +65,13 @@ class KMeansLab(Lab):
         k = check_count("n_clusters", n_clusters) if self._placed is None else len(self._placed)
         if k > MOST_CLUSTERS:
             raise ValueError(f"This lab stops at {MOST_CLUSTERS} clusters. Use seglab.KMeans.")
-        starts = {"Random rows": "random", "k-means++": "k-means++"}
         self._k = slider("Clusters", k, 1, len(COLORS))
-        self._init = choice("Start from", starts, init if isinstance(init, str) else None)
+        self._init = choice("Start from", STARTS, init if isinstance(init, str) else BY_HAND)
         self._across = choice("Across", names, columns[0])
         self._up = choice("Up", names, columns[1])
         pickers = [self._across, self._up]
-        for control in (self._k, self._init, *pickers):
-            control.observe(lambda _: setattr(self, "_placed", None), "value")
         for control in pickers:
-            control.observe(lambda _: self.stage.reset(), "value")
+            control.observe(lambda _: self._forget_plane(), "value")
         super().__init__(
             settings=[self._k, self._init, *(pickers if len(names) > 2 else [])],
             buttons=[self.button("New start", self._new_start)],
@@ -82,11 +81,16 @@ class KMeansLab(Lab):
         if self._across.index == self._up.index:
             raise ValueError("Across and Up are the same column. Choose two different ones.")
         self.data = self._table.iloc[:, [self._across.index, self._up.index]]
-        init = self._init.value if self._placed is None else self._placed
+        can_place = self._placed is not None and len(self._placed) == self._k.value
+        if self._init.value == BY_HAND and not can_place:
+            self._init.value = "random"
+        init: Any = self._placed if self._init.value == BY_HAND else self._init.value
         self._kmeans = KMeans(
             self._k.value, init=init, n_init=1, refine=False, random_state=self._seed
         )
-        return list(self._kmeans.steps(self.data))
+        states = list(self._kmeans.steps(self.data))
+        self._placed = states[0].centers
+        return states
 
     def set_up(self, figure: Figure) -> None:
         self.plane, self.curve = figure.subplots(1, 2, width_ratios=(1.75, 1))
@@ -96,14 +100,14 @@ class KMeansLab(Lab):
         plots.inertia_curve(self.states, self.curve, at=self.position)
         # Round limits keep the axes still while a centre is dragged.
         top = self.curve.get_ylim()[1]
-        self.curve.set_xlim(0, 20 * np.ceil(len(self.states) / 20))
+        self.curve.set_xlim(-0.5, 20 * np.ceil(len(self.states) / 20))
         self.curve.set_ylim(0, 2 ** np.ceil(np.log2(top)))
         self.curve.set_xlabel("Frame")
         self.curve.yaxis.set_major_formatter(EngFormatter(sep=""))
 
     def describe(self, state: Any) -> str:
         if state.phase == "start":
-            event = f"{len(state.centers)} centres, and no row assigned yet."
+            event = "The centres are placed, and no row is assigned yet."
         elif state.phase == "move":
             event = "Each centre went to the mean of its rows."
         elif (before := self.states[self.position - 1].labels) is None:
@@ -148,9 +152,12 @@ class KMeansLab(Lab):
         return np.clip([x, y], rows.min(axis=0), rows.max(axis=0))
 
     def _start_from(self, centers: Floats) -> None:
-        self._k.value = len(centers)
-        self._placed = centers
+        self._k.value, self._init.value, self._placed = len(centers), BY_HAND, centers
         self.refit()
+
+    def _forget_plane(self) -> None:
+        self._placed = None
+        self.stage.reset()
 
     def _new_start(self) -> None:
         self._seed += 1

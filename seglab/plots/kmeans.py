@@ -90,7 +90,7 @@ def inertia_curve(states: Sequence[Any], ax: Axes | None = None, *, at: int | No
     1.0
     """
     ax = axes_or_new(ax, (5.2, 3.4))
-    inertia = np.array([np.nan if state.phase == "start" else state.inertia for state in states])
+    inertia = np.array([state.inertia for state in states])
     phases = np.array([state.phase for state in states])
     steps = np.arange(len(states))
     done = steps <= (len(states) if at is None else at)
@@ -102,7 +102,7 @@ def inertia_curve(states: Sequence[Any], ax: Axes | None = None, *, at: int | No
     if at is not None:
         ax.plot(at, inertia[at], "o", color=COLORS[5], mfc="none", ms=12, mew=2, clip_on=False)
     ax.set(xlabel="Step", ylabel="Inertia (sum of squared distances)")
-    ax.set(xlim=(0, len(states)), ylim=(0, 1.08 * np.nan_to_num(inertia).max(initial=0) or 1))
+    ax.set(xlim=(0, len(states)), ylim=(0, 1.08 * inertia.max(initial=0) or 1))
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if at is None:
         ax.legend(title="After", frameon=False)

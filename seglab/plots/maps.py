@@ -33,7 +33,7 @@ def som_map(som: Any, ax: Axes | None = None, *, state: Any = None) -> Axes:
     ax = grid_axes(som, ax, numbered=False)
     weights = som.weights_ if state is None else state.weights
     cells = weights.reshape(-1, weights.shape[2])
-    draw_cells(som, ax).set_facecolor(as_colors(cells, cells if state is None else state.X))
+    draw_cells(som, ax).set(facecolor=as_colors(cells, cells if state is None else state.X))
     return ax
 
 

@@ -21,7 +21,7 @@ def film(notebook):
 
     def shot(pointer=None):
         notebook.page.wait_for_timeout(400)
-        box = notebook.lab.bounding_box() | {"height": 520}
+        box = notebook.lab.bounding_box()
         picture = Image.open(io.BytesIO(notebook.page.screenshot(clip=box))).convert("RGB")
         if pointer is not None:
             outline = ARROW + pointer - (box["x"], box["y"])

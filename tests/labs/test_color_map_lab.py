@@ -35,7 +35,7 @@ def test_colours_can_be_left_out_and_added():
     assert lab.model.quantization_error([[1, 0, 1]]) < 0.01
 
 
-def test_a_click_on_any_edge_of_the_palette_is_harmless():
+def test_a_click_beside_the_swatches_changes_nothing():
     lab = ColorMapLab(side=4)
     for spot in [(7.499, 1.499), (3, 1)]:
         point(lab, lab.palette, spot)

@@ -27,7 +27,9 @@ def test_dragging_and_adding_centres_restarts_from_them():
     np.testing.assert_allclose(lab.state.centers, [[50, 30], [80, 80], [90, 20]])
     assert lab.position == 0 and lab.controls["Clusters"].value == lab.model.n_clusters == 3
     point(lab, lab.curve, (2, 1))
-    assert lab.state.phase == "move"
+    assert lab.state.phase == "move" and lab.controls["Start from"].value == "by hand"
+    lab.controls["Clusters"].value = 4
+    assert lab.model.init == lab.controls["Start from"].value == "random"
 
 
 def test_centres_stay_among_the_data_and_within_the_limit():

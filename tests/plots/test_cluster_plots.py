@@ -88,7 +88,7 @@ def test_each_region_holds_the_rows_nearest_to_its_centre(ax, centers, stretch):
 def test_the_curve_and_the_filmstrip_follow_the_states(ax):
     states = list(KMeans(3, init=X[:3]).steps(X))
     curve = plots.inertia_curve(states, ax).lines[0].get_ydata()
-    assert curve[1:].tolist() == [state.inertia for state in states[1:]]
+    assert curve.tolist() == [state.inertia for state in states]
     panels = plots.kmeans_steps(X, states[:5], columns=3)
     assert [panel.get_title() for panel in panels[::4]] == ["Start", "Round 2: move"]
     with pytest.raises(ValueError, match="panels"):

@@ -3,7 +3,7 @@
 One run (lloyd.py) slides into the nearest local optimum, typically with two centres sharing a
 group while another centre serves two. So `KMeans` restarts, then *swaps*: it takes the centre
 that would be missed least, drops it where rows are far from any centre, and runs again. A swap
-is kept if it lowers the inertia. Starts and swaps are in kmeans_starts.py.
+is kept if it lowers the inertia. Last, single rows may *hop* (both are in kmeans_escapes.py).
 """
 
 from collections import deque
@@ -19,7 +19,8 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 
 from seglab.methods import validation
-from seglab.methods.kmeans_starts import count_distinct, plus_plus_start, random_start, swaps
+from seglab.methods.kmeans_escapes import after_hops, swaps
+from seglab.methods.kmeans_starts import count_distinct, plus_plus_start, random_start
 from seglab.methods.labels import largest_first
 from seglab.methods.lloyd import Data, KMeansState, lloyd
 from seglab.methods.nearest import nearest
@@ -27,7 +28,7 @@ from seglab.methods.validation import Floats, Ints, Table
 
 STARTS = {"k-means++": plus_plus_start, "random": random_start}
 PATIENCE = 8  # swaps that may fail in a row
-TRIAL_SHARE = 1e-3  # a trial run ends when no more than this share of the rows changes sides
+TRIAL_SHARE = 0.002  # a trial run ends when no more than this share of the rows changes sides
 
 
 class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
@@ -37,7 +38,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
     ----------
     init : "k-means++", "random" (any k rows), or an array of centres to run from, just once.
     n_init : the number of starts.
-    refine : whether to try swaps. `refine=False, n_init=1` is the textbook algorithm.
+    refine : whether to try swaps and hops. `refine=False, n_init=1` is the textbook algorithm.
     max_iter : the most iterations in one run.
     tol : a run also ends once its centres' squared moves sum to at most `tol` times the mean
         variance of the columns. At 0 it goes on until no row changes cluster.
@@ -117,7 +118,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
                 swapped = swaps(X, weights, best, rng)
             elif is_swap:
                 failures += 1
-        return best, run
+        return after_hops(X, weights, best) if self.refine else best, run
 
     def adopt(self, state: KMeansState) -> Self:
         """Become the model that `state` describes, with clusters renumbered by size."""

@@ -1,13 +1,11 @@
-"""Where k-means puts its centres: at the start of a run, and when it swaps one for a better."""
+"""Where k-means puts its centres at the start of a run."""
 
-from collections.abc import Iterator
-from itertools import cycle
 from math import log
 
 import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel
-from seglab.methods.nearest import inertia_if_added, row_spans, two_nearest
+from seglab.methods.nearest import inertia_if_added, row_spans
 from seglab.methods.validation import Floats, Ints
 
 
@@ -66,30 +64,13 @@ def far_row(
     return candidates[_inertia_with(X, weights, closest, candidates, keep=False).argmin()]
 
 
-def swaps(
-    X: Floats, weights: Floats, centers: Floats, rng: np.random.Generator
-) -> Iterator[Floats]:
-    """Yield new starts, each with one centre moved to where a centre is badly needed.
-
-    The centre that would be missed least goes first: its rows have another centre close by.
-    """
-    found, distances = two_nearest(X, centers)
-    loss_without = np.bincount(found[:, 0], weights * np.diff(distances)[:, 0], len(centers))
-    closest = distances[:, 0].copy()
-    del found, distances
-    for spare in cycle(loss_without.argsort(kind="stable")):
-        start = centers.copy()
-        start[spare] = far_row(X, weights, closest, 2 + len(centers) // 4, rng)
-        yield start
-
-
 def _inertia_with(
     X: Floats, weights: Floats, closest: Floats, candidates: Floats, *, keep: bool
 ) -> Floats:
-    def add_up(span: tuple[int, int]) -> Floats:
+    def sum_span(span: tuple[int, int]) -> Floats:
         rows, totals = slice(*span), np.zeros(len(candidates))
         inertia_if_added(X[rows], weights[rows], closest[rows], candidates, keep, totals)
         return totals
 
-    first, *others = in_parallel(add_up, row_spans(X, len(candidates) + 4))
+    first, *others = in_parallel(sum_span, row_spans(X, len(candidates) + 4))
     return sum(others, first)

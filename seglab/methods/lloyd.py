@@ -16,28 +16,56 @@ from typing import NamedTuple
 import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel
-from seglab.methods.nearest import nearest, reassign, row_spans
+from seglab.methods.nearest import nearest, row_spans, rows_in_doubt, search
 from seglab.methods.validation import Floats, Ints, Table
 
+BATCH = 512  # rows searched at a time, few enough to still be in the cache afterwards
 NOWHERE = -1  # the label of a row that has not been assigned yet
 WEIGHT, MEMBERS = -2, -1  # a cluster's totals are its column sums, followed by these two
 
 
+@kernel(forceinline=True)
+def add_row(X: Floats, row: int, weight: float, totals: Floats, cluster: int) -> None:
+    """Add a row to a cluster's totals, or take it out again with a negative weight."""
+    for j in range(X.shape[1]):
+        totals[cluster, j] += weight * X[row, j]
+    totals[cluster, WEIGHT] += weight
+    totals[cluster, MEMBERS] += (weight > 0) - (weight < 0)
+
+
 @kernel
-def tally(X: Floats, weights: Floats, before: Ints, labels: Ints, totals: Floats) -> float:
-    """Carry the rows that changed cluster over to their new totals; return their weight."""
-    changed = 0.0
+def add_up(X: Floats, weights: Floats, labels: Ints, totals: Floats) -> None:
+    """Add every row to the totals of its cluster."""
     for row in range(len(X)):
-        old, new, weight = before[row], labels[row], weights[row]
-        if old == new or weight == 0:
-            continue
-        changed += weight
-        for cluster, sign in ((new, 1.0), (old, -1.0)):
-            if cluster != NOWHERE:
-                for j in range(X.shape[1]):
-                    totals[cluster, j] += sign * weight * X[row, j]
-                totals[cluster, WEIGHT] += sign * weight
-                totals[cluster, MEMBERS] += sign
+        add_row(X, row, weights[row], totals, np.intp(labels[row]))
+
+
+@kernel
+def assign(
+    X: Floats,
+    weights: Floats,
+    centers: Floats,
+    moves: Floats,
+    margins: Floats,
+    labels: Ints,
+    totals: Floats,
+) -> float:
+    """Give each row to its nearest centre. Return the weight of the rows that changed sides."""
+    doubtful, changed = np.empty(len(X), np.int32), 0.0
+    n_doubtful = rows_in_doubt(moves, labels, margins, doubtful)  # the others cannot have changed
+    found, squared = np.empty((BATCH, 2), np.int32), np.empty((BATCH, 2))
+    for first in range(0, n_doubtful, BATCH):
+        rows = doubtful[first : min(first + BATCH, n_doubtful)]
+        search(X, rows, centers, found, squared)  # the nearest centre and the runner-up
+        for i in range(len(rows)):
+            row, old, new = np.intp(rows[i]), np.intp(labels[rows[i]]), np.intp(found[i, 0])
+            margins[row] = np.sqrt(squared[i, 1]) - np.sqrt(squared[i, 0])
+            if new != old:
+                labels[row] = new
+                changed += weights[row]
+                add_row(X, row, weights[row], totals, new)
+                if old != NOWHERE:
+                    add_row(X, row, -weights[row], totals, old)
     return changed
 
 
@@ -93,53 +121,46 @@ class KMeansState:
         (_, X, weights), centers = self.data, self.centers
         labels = nearest(X, centers)[0].astype(np.int32) if self.labels is None else self.labels
 
-        def add_up(span: tuple[int, int]) -> float:
+        def sum_span(span: tuple[int, int]) -> float:
             rows = slice(*span)
             return sum_of_squares(X[rows], weights[rows], centers, labels[rows])
 
-        return sum(in_parallel(add_up, row_spans(X, 4)))
+        return sum(in_parallel(sum_span, row_spans(X, 4)))
 
 
 class Clusters:
-    """The rows' labels and the clusters' totals, kept up to date as the centres move."""
+    """The rows' labels and the clusters' totals, kept up to date a piece of X to a thread."""
 
     def __init__(self, X: Floats, weights: Floats, n_clusters: int) -> None:
+        pieces = [slice(*span) for span in row_spans(X, n_clusters)]
         self.labels = np.full(len(X), NOWHERE, np.int32)
-        self._totals = np.zeros((n_clusters, X.shape[1] + 2))
-        margins = np.zeros(len(X))
-        slices = [slice(*span) for span in row_spans(X, n_clusters)]
-        self._parts = [(rows, X[rows], weights[rows], margins[rows]) for rows in slices]
+        self._totals = np.zeros((len(pieces), n_clusters, X.shape[1] + 2))
+        self._pieces = [
+            (rows, X[rows], weights[rows], np.zeros(rows.stop - rows.start), self._totals[number])
+            for number, rows in enumerate(pieces)
+        ]
 
     def assign(self, centers: Floats, moves: Floats) -> float:
-        """Give each row to its nearest centre. Return the weight of the rows that changed."""
-        before, labels = self.labels, np.empty_like(self.labels)
+        """Run `assign` on a copy of the labels, so that earlier states keep theirs."""
+        self.labels = labels = self.labels.copy()
 
-        def assign_part(part: tuple) -> tuple[float, Floats]:
-            rows, X, weights, margins = part
-            old, new, change = before[rows], labels[rows], np.zeros(self._totals.shape)
-            reassign(X, centers, moves, old, new, margins)
-            return tally(X, weights, old, new, change), change
+        def assign_piece(piece: tuple) -> float:
+            rows, X, weights, margins, totals = piece
+            return assign(X, weights, centers, moves, margins, labels[rows], totals)
 
-        changed = 0.0
-        for weight, change in in_parallel(assign_part, self._parts):
-            changed += weight
-            self._totals += change
-        self.labels = labels
-        return changed
+        return sum(in_parallel(assign_piece, self._pieces))
 
-    def totals(self, *, afresh: bool = False) -> Floats:
-        """The running totals; `afresh` sheds the rounding left by rows that came and went."""
+    def totals(self, *, afresh: bool) -> Floats:
+        """The running totals. `afresh` sheds the rounding left by rows that came and went."""
 
-        def add_up(part: tuple) -> Floats:
-            rows, X, weights, _ = part
-            totals = np.zeros(self._totals.shape)
-            tally(X, weights, np.full(len(X), NOWHERE, np.int32), self.labels[rows], totals)
-            return totals
+        def add_up_piece(piece: tuple) -> None:
+            rows, X, weights, _, totals = piece
+            totals.fill(0)
+            add_up(X, weights, self.labels[rows], totals)
 
         if afresh:
-            first, *others = in_parallel(add_up, self._parts)
-            self._totals = sum(others, first)
-        return self._totals
+            in_parallel(add_up_piece, self._pieces)
+        return self._totals[0] if len(self._pieces) == 1 else self._totals.sum(axis=0)
 
 
 def lloyd(

@@ -22,7 +22,8 @@ import numpy as np
 from seglab.methods.compiled import in_parallel, kernel, spans
 from seglab.methods.validation import Floats, Ints
 
-BLOCK = 128
+BLOCK = 64
+CACHE_LINE = 64  # bytes; loads that straddle two lines take twice as long
 
 
 def row_spans(X: Floats, n_centers: int) -> list[tuple[int, int]]:
@@ -34,7 +35,15 @@ def row_spans(X: Floats, n_centers: int) -> list[tuple[int, int]]:
     return spans(len(X), max(-(-len(X) // count), n_centers))
 
 
-@kernel(inline="always")
+@kernel(forceinline=True)
+def aligned_zeros(n_lines: int, width: int) -> Floats:
+    """A table of zeros that starts on a cache line, as each line does if 8 divides `width`."""
+    memory = np.zeros(n_lines * width + 8)
+    start = -np.intp(memory.ctypes.data) % CACHE_LINE // 8
+    return memory[start : start + n_lines * width].reshape((n_lines, width))
+
+
+@kernel(forceinline=True)
 def load_block(X: Floats, rows: Ints, first: int, count: int, block: Floats) -> None:
     """Copy `count` of `rows`, from position `first` on, into the columns of `block`."""
     for i in range(count):
@@ -43,7 +52,7 @@ def load_block(X: Floats, rows: Ints, first: int, count: int, block: Floats) -> 
             block[j, i] = X[row, j]
 
 
-@kernel(fastmath={"contract"})
+@kernel(fastmath={"contract"}, forceinline=True)
 def squared_distances(points: Floats, target: Floats, out: Floats) -> None:
     """Fill `out` with the squared distance from `target` to each *column* of `points`."""
     n_features, n_points = points.shape
@@ -76,13 +85,8 @@ def first_smallest(distances: Floats) -> int:
 
 
 def as_columns(points: Floats) -> Floats:
-    """Transpose `points` for `squared_distances`, each line starting on a 64-byte cache line.
-
-    That takes up to seven columns of padding at the end.
-    """
-    n_features, width = points.shape[1], -(-len(points) // 8) * 8
-    memory = np.zeros(n_features * width + 8)
-    columns = memory[-memory.ctypes.data % 64 // 8 :][: n_features * width].reshape(-1, width)
+    """Transpose `points` for `squared_distances`, with up to seven columns of padding."""
+    columns = aligned_zeros.py_func(points.shape[1], -(-len(points) // 8) * 8)
     columns[:, : len(points)] = points.T
     return columns
 
@@ -90,9 +94,8 @@ def as_columns(points: Floats) -> Floats:
 @kernel
 def search(X: Floats, rows: Ints, centers: Floats, found: Ints, distances: Floats) -> None:
     """For each of `rows`, write its two nearest centres and their squared distances."""
-    block, distance = np.zeros((X.shape[1], BLOCK)), np.empty(BLOCK)
-    best, second = np.empty(BLOCK), np.empty(BLOCK)
-    best_at, second_at = np.empty(BLOCK), np.empty(BLOCK)
+    block, work = aligned_zeros(X.shape[1], BLOCK), aligned_zeros(5, BLOCK)
+    distance, best, second, best_at, second_at = work[0], work[1], work[2], work[3], work[4]
     for first in range(0, len(rows), BLOCK):
         count = min(BLOCK, len(rows) - first)
         load_block(X, rows, first, count, block)
@@ -101,47 +104,39 @@ def search(X: Floats, rows: Ints, centers: Floats, found: Ints, distances: Float
             best_at[i] = second_at[i] = 0.0
         for center in range(len(centers)):
             squared_distances(block, centers[center], distance)
-            for i in range(
-                BLOCK
-            ):  # choices, not branches, so that it too runs on many rows at once
+            for i in range(BLOCK):  # choices, not branches: these too run on many rows at once
                 new, leader, leader_at = distance[i], best[i], best_at[i]
+                runner_up, runner_up_at = second[i], second_at[i]
                 loser = leader if new < leader else new
                 loser_at = leader_at if new < leader else float(center)
                 best[i] = new if new < leader else leader
                 best_at[i] = float(center) if new < leader else leader_at
-                second_at[i] = loser_at if loser < second[i] else second_at[i]
-                second[i] = loser if loser < second[i] else second[i]
+                second[i] = loser if loser < runner_up else runner_up
+                second_at[i] = loser_at if loser < runner_up else runner_up_at
         for i in range(count):
             found[first + i, 0], found[first + i, 1] = best_at[i], second_at[i]
             distances[first + i, 0], distances[first + i, 1] = best[i], second[i]
 
 
 @kernel
-def reassign(
-    X: Floats, centers: Floats, moves: Floats, before: Ints, labels: Ints, margins: Floats
-) -> None:
-    """Label each row with its nearest centre, given how far each centre has just moved."""
-    shrink = np.empty(len(centers))
+def rows_in_doubt(moves: Floats, labels: Ints, margins: Floats, doubtful: Ints) -> int:
+    """Shrink the margins by the centres' moves. List the rows with none left, and count them."""
     farthest, longest, next_longest = 0, 0.0, 0.0
-    for center in range(len(centers)):
+    for center in range(len(moves)):
         next_longest = max(next_longest, min(longest, moves[center]))
         if moves[center] > longest:
             farthest, longest = center, moves[center]
-    for center in range(len(centers)):
-        shrink[center] = moves[center] + (next_longest if center == farthest else longest)
+    shrink = np.zeros(len(moves) + 1)  # by label + 1, since a row not yet assigned has label -1
+    for center in range(len(moves)):
+        shrink[center + 1] = moves[center] + (next_longest if center == farthest else longest)
 
-    doubtful, count = np.empty(len(X), np.int32), 0
-    for row in range(len(X)):
-        labels[row] = before[row]
-        margins[row] -= shrink[np.uintp(max(before[row], 0))]
-        doubtful[np.uintp(count)] = row
-        count += margins[row] <= 0
-
-    found, distances = np.empty((count, 2), np.int32), np.empty((count, 2))
-    search(X, doubtful[:count], centers, found, distances)
-    for i in range(count):
-        labels[doubtful[i]] = found[i, 0]
-        margins[doubtful[i]] = np.sqrt(distances[i, 1]) - np.sqrt(distances[i, 0])
+    count = 0
+    for row in range(len(labels)):
+        margin = margins[row] - shrink[np.uintp(labels[row] + 1)]
+        margins[row] = margin
+        doubtful[np.uintp(count)] = row  # always written, kept only if counted: no branch to guess
+        count += margin <= 0
+    return count
 
 
 @kernel(fastmath={"contract", "reassoc"})
@@ -152,7 +147,7 @@ def inertia_if_added(
 
     `closest` holds each row's squared distance to the centres so far, and is updated if `keep`.
     """
-    block, distance = np.zeros((X.shape[1], BLOCK)), np.empty(BLOCK)
+    block, distance = aligned_zeros(X.shape[1], BLOCK), aligned_zeros(1, BLOCK)[0]
     rows = np.empty(BLOCK, np.int32)
     for first in range(0, len(X), BLOCK):
         count = min(BLOCK, len(X) - first)

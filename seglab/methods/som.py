@@ -127,7 +127,9 @@ class SOM(ClusterMixin, BaseEstimator):
                 check_for_stop()
                 sigmas, rates = schedule.at(np.arange(done, done + stop - start))
                 if self.mode == "batch":
-                    cells = learn_batch(cells, grid, X, sigmas[0])
+                    # Without a tiny shake, rows that once share a winner may never part again.
+                    shake = 1e-6 * (STARTS["sample"](X, grid, rng) - cells)
+                    cells = learn_batch(cells + shake, grid, X, sigmas[0])
                 else:
                     rows = rng.integers(len(X), size=len(sigmas))
                     cells = learn_online(cells, grid, X, rows, sigmas, rates)

@@ -13,6 +13,7 @@ The radius of h shrinks as training goes on: first the map unfolds, then it fits
 import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.lloyd import add_up
 from seglab.methods.nearest import as_columns, first_smallest, nearest, squared_distances
 from seglab.methods.som_grid import Grid, neighbourhood, scratch_for
 from seglab.methods.validation import Floats, Ints
@@ -63,15 +64,6 @@ def learn_online(
     return weights[:, : len(cells)].T
 
 
-@kernel
-def add_up_by_winner(X: Floats, winners: Ints, totals: Floats) -> None:
-    """For each cell, the column sums of the rows that it won, followed by their number."""
-    for row in range(len(X)):
-        for j in range(X.shape[1]):
-            totals[j, winners[row]] += X[row, j]
-        totals[-1, winners[row]] += 1
-
-
 @kernel(fastmath={"contract", "reassoc"})
 def average_neighbourhood(
     cells: Floats, grid: Grid, totals: Floats, sigma: float, start: int, stop: int
@@ -93,8 +85,9 @@ def average_neighbourhood(
 
 def learn_batch(cells: Floats, grid: Grid, X: Floats, sigma: float) -> Floats:
     """The cells' weights after one epoch: find every row's winner, then move all cells at once."""
-    totals, moved = np.zeros((X.shape[1] + 1, len(cells))), cells.copy()
-    add_up_by_winner(X, nearest(X, cells)[0], totals)
+    totals, moved = np.zeros((len(cells), X.shape[1] + 2)), cells.copy()
+    add_up(X, np.ones(len(X)), nearest(X, cells)[0].astype(np.int32), totals)
+    totals = totals.T.copy()  # for each cell, the column sums of the rows it won, then their count
     in_parallel(
         lambda span: average_neighbourhood(moved, grid, totals, sigma, *span),
         spans(len(cells), 1 + WORK_PER_CALL // 20 // totals.size),

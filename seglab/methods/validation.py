@@ -24,8 +24,10 @@ def as_table(X: Table) -> pd.DataFrame:
     if isinstance(X, pd.Series):
         X = X.to_frame()
     if not isinstance(X, pd.DataFrame):
-        if np.shape(X)[:1] == (0,):
+        if isinstance(X, list | tuple | np.ndarray) and not len(X):
             raise ValueError("The data is empty: it has no rows.")
+        if np.ma.is_masked(X):
+            return pd.DataFrame(X)  # masked entries become NaN
         # As objects, so that a list of mixed rows does not turn its numbers into text.
         dtype = object if isinstance(X, list | tuple) else None
         array = check_array(X, dtype=dtype, ensure_all_finite=False)

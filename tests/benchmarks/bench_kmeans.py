@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import sklearn.cluster
 from sklearn.datasets import make_blobs
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import silhouette_score
 
 import seglab
+from seglab.analysis.elbow import SILHOUETTE_ROWS
 from tests.benchmarks.timing import Result, optional, timed
 
 
@@ -43,10 +44,10 @@ def lloyd(rows, columns, k):
                 max_points_per_centroid=rows,
             )  # fmt: skip
             peer.train(X32, init_centroids=start32)
-            return peer.assign(X32)[1]
+            return peer.assign(X32)[0].sum()
 
-        peers["faiss"], labels = timed(fit_faiss, budget=0.5)
-        assert adjusted_rand_score(labels, ours.labels_) > 0.98
+        peers["faiss"], inertia = timed(fit_faiss, budget=0.5)
+        assert np.isclose(inertia, ours.inertia_, rtol=0.01)
 
     tracemalloc.start()
     seglab.KMeans(k, init=start, max_iter=100).fit(X)
@@ -65,8 +66,6 @@ def default_fit(name, X, k):
 
 
 def elbow(X):
-    from seglab.analysis.elbow import SILHOUETTE_ROWS
-
     def scan():
         fits = [sklearn.cluster.KMeans(k, n_init=10, random_state=0).fit(X) for k in range(1, 11)]
         for fit in fits[1:]:

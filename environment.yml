@@ -10,6 +10,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2
   - joblib>=1.4
+  - jupyter_client
   - jupyterlab>=4
   - latex2mathml
   - matplotlib-base>=3.9

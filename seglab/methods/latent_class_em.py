@@ -65,11 +65,10 @@ def log_joint(
     for k in range(n_classes):
         log_share = math.log(shares[k])
         for i in range(n):
-            joint[k, i] = log_share
-        for j in range(len(answers)):
-            answer = answers[j, start:]
-            for i in range(n):
-                joint[k, i] += log_probabilities[k, answer[i]]
+            total = log_share
+            for j in range(len(answers)):
+                total += log_probabilities[k, answers[j, start + i]]
+            joint[k, i] = total
         for j in range(len(values)):
             x, mean, steepness = values[j, start:], means[k, j], 0.5 / variances[k, j]
             log_peak = -0.5 * math.log(2 * math.pi * variances[k, j])
@@ -132,13 +131,11 @@ def tally(
     for k in range(n_classes):
         people, size = membership[k], 0.0
         for i in range(n):
-            people[i] *= weight[i]
-            size += people[i]
+            people[i] = here = people[i] * weight[i]
+            size += here
+            for j in range(len(answers)):  # innermost, or each sum would wait for the last
+                counts[k, answers[j, start + i]] += here
         counts[k, -1] = size
-        for j in range(len(answers)):
-            answer = answers[j, start:]
-            for i in range(n):
-                counts[k, answer[i]] += people[i]
         for j in range(len(values)):
             x, mean = values[j, start:], means[k, j]
             measured = deviations = squares = 0.0

@@ -11,9 +11,11 @@ from seglab.methods.latent_class_answers import BLANK
 from seglab.methods.latent_class_em import EM, Parameters
 from seglab.methods.validation import Floats, Ints
 
-# Each round of the search: the most rows it looks at, and the gain per row at which runs stop.
-ROUNDS = ((2_000, 1e-5), (20_000, 1e-8))
-KEEP_ONE_IN = 10
+# Each round of the search: the most rows that it looks at, the gain per row at which its runs
+# stop, and how many of them go through.
+ROUNDS = ((2_000, 1e-5, 10), (20_000, 1e-8, 1))
+SAMPLE_TOL = 1e-6  # smaller gains on a sample are lost in its noise
+HOPELESS = 0.02  # log-likelihood per row behind the leader
 SEED_ROWS = 500  # the sample from which starts draw their rows
 WORTH_THREADS = 4_000  # patterns times classes; below it, threads only queue for Python
 
@@ -79,25 +81,26 @@ def _one_class(em: EM, weights: Floats) -> Parameters:
 def best_start(
     em: EM, starts: list[Parameters], max_iter: int, rng: np.random.Generator
 ) -> Parameters:
-    """Run every start roughly, run the best tenth to the end, and return the winner.
+    """Run every start roughly, run the most promising to the end, and return the winner.
 
     A large table is sampled, and a run then carries on from what the sample taught it.
     """
-    for (n_rows, tol), n_kept in zip(ROUNDS, (-(-len(starts) // KEEP_ONE_IN), 1), strict=True):
+    for n_rows, tol, n_kept in ROUNDS:
         if len(starts) == 1:
             break
         sampled = len(em.patterns) > n_rows
         trial = replace(em, patterns=em.patterns.sample(n_rows, rng)) if sampled else em
-        ends = _run_all(trial, starts, tol, max_iter)
+        ends = _run_all(trial, starts, max(tol, SAMPLE_TOL) if sampled else tol, max_iter)
         if sampled:  # a trace of the start revives answers that the sample happened to lack
             starts = [
                 start.like(0.999 * end.vector + 0.001 * start.vector)
                 for start, (_, end) in zip(starts, ends, strict=True)
             ]
         heights = np.array([height for height, _ in ends])
-        # Runs that end level keep their order, so that rounding does not pick the winner.
-        behind = (heights.max() - heights) // (tol * trial.patterns.weights.sum())
-        starts = [starts[run] for run in np.argsort(behind, kind="stable")[:n_kept]]
+        behind = (heights.max() - heights) / trial.patterns.weights.sum()
+        # Runs that end level have found the same hill, so only the first of them goes through.
+        ranking = np.unique(behind // (tol / 10), return_index=True)[1]
+        starts = [starts[run] for run in ranking[:n_kept] if behind[run] < HOPELESS]
     return starts[0]
 
 

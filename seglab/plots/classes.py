@@ -24,12 +24,14 @@ def class_profiles(
     *,
     names: Names | None = None,
     legend: bool = True,
-    answers: int = MOST_LINES,
+    most_lines: int = MOST_LINES,
+    like: Any = None,
 ) -> Axes:
     """How likely each class of a fitted `LatentClass` is to give each answer.
 
     A two-way column needs one line only. A continuous column shows the chance of being above
-    average. Of more lines than `answers`, those on which classes differ most are drawn.
+    average. Past `most_lines`, it draws the lines on which the classes differ most; or those of
+    the model `like`, so that the frames of one run match.
 
     >>> from seglab import LatentClass
     >>> model = LatentClass(2).fit([["a", "a", "a"]] * 3 + [["b", "b", "b"]])
@@ -37,7 +39,8 @@ def class_profiles(
     ['Class 0 (75%)', 'Class 1 (25%)']
     """
     chances = _chances(model)
-    shown = chances.iloc[_most_telling(np.ptp(chances.to_numpy(), axis=1), answers)]
+    spread = np.ptp((chances if like is None else _chances(like)).to_numpy(), axis=1)
+    shown = chances.iloc[_most_telling(spread, most_lines)]
     ax = axes_or_new(ax, (6.8, 1.4 + 0.3 * len(shown)))
     numbers = list(range(len(model.shares_)))
     names = [f"Class {k}" for k in numbers] if names is None else names
@@ -109,7 +112,8 @@ def group_summary(
     shown = _most_telling(gaps**2 @ sizes, MOST_LINES)
 
     ax = axes_or_new(ax, (2.2 + 1.05 * len(sizes), 1.1 + 0.33 * len(shown)))
-    ax.imshow(gaps[shown], cmap="RdBu_r", vmin=-1.5, vmax=1.5, aspect="auto", alpha=0.6)
+    # Half of the colour scale, because dark text is lost on its ends.
+    ax.imshow(gaps[shown].clip(-1.5, 1.5), cmap="RdBu_r", vmin=-3, vmax=3, aspect="auto")
     for y, line in enumerate(shown):
         for x, text in enumerate(lines[line][1]):
             ax.text(x, y, text, ha="center", va="center", color=INK)

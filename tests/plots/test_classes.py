@@ -48,7 +48,7 @@ def test_a_long_profile_keeps_the_answers_that_differ_most(ax):
     rng = np.random.default_rng(0)
     X = rng.random((400, 50)) < 0.5
     X[:, 45:] = X[:, [45]]
-    plots.class_profiles(LatentClass(2, n_init=10).fit(X), ax, answers=5)
+    plots.class_profiles(LatentClass(2, n_init=10).fit(X), ax, most_lines=5)
     assert labels(ax.get_yticklabels()) == [f"{j}: True" for j in range(45, 50)]
     assert "5 lines of 50" in ax.get_xlabel()
 

@@ -1,0 +1,191 @@
+"""Watch EM pull latent classes apart, and let BIC say how many there are."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from copy import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from seglab import plots
+from seglab.labs.columns import sample_rows
+from seglab.labs.controls import checkbox, choice, slider
+from seglab.labs.lab import Lab
+from seglab.methods.latent_class import LatentClass, LatentClassState, NotIdentifiedError
+from seglab.methods.validation import Table, as_table, check_count
+from seglab.plots.style import INK, NEUTRAL, group_color, group_marker
+from seglab.tables.columns import is_free_text, is_id
+from seglab.tables.datasets import load_consumers
+
+MOST_ROWS = 5_000
+MOST_CLASSES = 6
+MOST_LINES = 16
+MOST_CODES = 10  # a numeric column with more values than this is a measurement
+N_FRAMES = 50
+
+Run = tuple[LatentClass, list[LatentClassState]]
+
+
+class LatentClassLab(Lab):
+    """Step through a latent class fit to `table`; the consumers by default.
+
+    Ids, dates and free text are left out. Unless `continuous` names them, the measurements are
+    the numeric columns with more than ten values. `lab.model` is the `LatentClass` on show, and
+    `lab.data` holds its rows: at most 5,000, sampled.
+
+    >>> lab = LatentClassLab([["a", "a", "a"]] * 3 + [["b", "b", "b"]], n_classes=2)
+    >>> lab.model.shares_.round(2).tolist()
+    [0.75, 0.25]
+    """
+
+    size = (7.4, 4.4)
+    hint = "Click the BIC curve to choose the number of classes."
+    frame_seconds = 0.25
+
+    def __init__(
+        self,
+        table: Table | None = None,
+        n_classes: int = 3,
+        *,
+        continuous: Collection[Any] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        table = load_consumers().drop(columns="Segment") if table is None else as_table(table)
+        self._table, self._sample_note = sample_rows(_answers(table), MOST_ROWS)
+        n_values = self._table.select_dtypes("number").nunique()
+        continuous = n_values.index[n_values > MOST_CODES] if continuous is None else continuous
+        self._measured = [continuous] if isinstance(continuous, str) else list(continuous)
+        if absent := [name for name in self._measured if name not in self._table]:
+            raise ValueError(f"continuous names {absent}, which the lab has no column for.")
+        self._splittable = {*n_values.index[n_values > 2], *self._measured}
+        self._first_seed = self._seed = check_count("random_state", random_state, at_least=0)
+        self._best_runs: dict[tuple[bool, int], Run] = {}
+
+        self._k = slider("Classes", check_count("n_classes", n_classes), 1, MOST_CLASSES)
+        runs = {"Best of 100 starts, with leaps": True, "One start, plain EM steps": False}
+        self._search = choice("Run", runs)
+        self._split = checkbox("Split numbers at the median")
+        self._split.observe(lambda _: self.stage.reset(), "value")
+        super().__init__(
+            settings=[self._k, self._search, *([self._split] if self._splittable else [])],
+            buttons=[self.button("New start", self._new_start)],
+        )
+
+    def compute(self) -> Sequence[Any]:
+        self.data = self._table.copy()
+        for name in self._splittable if self._split.value else []:
+            self.data[name] = _halves(self.data[name].astype(float))
+        self.bics = {}
+        for k in range(1, self._k.max + 1):
+            with suppress(NotIdentifiedError):
+                self.bics[k] = self._best_run(k)[0].bic_
+        if self._search.value:
+            self._fitted, states = self._best_run(self._k.value)
+        else:
+            plain = {"n_init": 1, "accelerate": False, "tol": 1e-9, "max_iter": 3000}
+            self._fitted, states = self._run(self._k.value, random_state=self._seed, **plain)
+        if len(self._fitted.probabilities_) + len(self._fitted.means_) > MOST_LINES:
+            self.stage.reset()  # other lines may be on show, with longer labels
+        return states
+
+    def set_up(self, figure: Figure) -> None:
+        panels = figure.subplot_mosaic("PL;PB", width_ratios=(1.7, 1))
+        self.profiles, self.climb, self.bic = panels["P"], panels["L"], panels["B"]
+        self.profiles.text(-0.03, 0.91, "Share", ha="right", transform=self.profiles.transAxes)
+        plots.bic_curve(self.bics, self.bic)
+        self.bic.yaxis.set_major_locator(MaxNLocator(4))
+        self.bic.set_ylabel("BIC of the best fit")
+        self.climb.set(xlabel="Round", ylabel="Log-likelihood to go")
+        self.climb.set_xscale("symlog", linthresh=1, linscale=0.3)
+        self.climb.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+        self.climb.set_xticks([0, 10, 100, 1000], ["0", "10", "100", "1k"])
+        self.climb.set_yticks([0, 1, 100, 10_000], ["0", "1", "100", "10,000"])
+        self.climb.set(xlim=(-0.5, 4000), ylim=(-0.08, 100_000))
+        self.climb.spines[["top", "right"]].set_visible(False)
+
+    def draw(self, state: Any) -> None:
+        model = self.model_at(state)
+        plots.class_profiles(
+            model, self.profiles, legend=False, most_lines=MOST_LINES, like=self._fitted
+        )
+        # A band above the profiles holds the classes' shares: quicker to draw than a legend.
+        bottom = self.profiles.get_ylim()[0]
+        self.profiles.set_ylim(bottom, -0.5 - 0.15 * (bottom + 0.5))
+        for k, share in enumerate(model.shares_):
+            x, place = (k + 0.5) / self._k.value, {"transform": self.profiles.transAxes}
+            self.profiles.plot(x, 0.97, marker=group_marker(k), color=group_color(k), **place)
+            self.profiles.text(x, 0.91, f"{share:.0%}", ha="center", size=9, **place)
+
+        rounds = [each.iteration for each in self.states]
+        to_go = [self._to_go(each) for each in self.states]
+        self.climb.plot(rounds, to_go, color=NEUTRAL)
+        self.climb.plot(state.iteration, self._to_go(state), "o", color=INK)
+        self.bic.axvline(self._k.value, color=NEUTRAL, alpha=0.3, linewidth=12, zorder=0)
+
+    def describe(self, state: Any) -> str:
+        model = self.model_at(state)
+        ending = ""
+        if state is self.states[-1]:
+            to_go = self._to_go(state)
+            ending = (
+                f" Stopped {to_go:,.2f} short of the best fit." if to_go >= 0.01 else " Finished."
+            )
+        return (
+            f"Round {state.iteration}: log-likelihood {state.log_likelihood:,.2f}, BIC "
+            f"{model.bic_:,.1f}, relative entropy {model.relative_entropy_:.2f}.{ending}"
+            f"{self._sample_note}"
+        )
+
+    def model_at(self, state: Any) -> LatentClass:
+        return copy(self._fitted).adopt(state, self._fitted.order_)
+
+    def press(self, ax: Axes, x: float, y: float) -> None:
+        self.drag(ax, x, y)
+
+    def drag(self, ax: Axes, x: float, y: float) -> None:
+        if ax is self.bic:
+            self._k.value = round(x)
+        elif ax is self.climb:
+            self.go_to(int(np.argmin([abs(each.iteration - x) for each in self.states])))
+
+    def _to_go(self, state: LatentClassState) -> float:
+        best = self._best_run(self._k.value)[0]
+        return max(0.0, best.log_likelihood_ - state.log_likelihood)
+
+    def _best_run(self, k: int) -> Run:
+        if (key := (self._split.value, k)) not in self._best_runs:
+            self._best_runs[key] = self._run(k, random_state=self._first_seed)
+        return self._best_runs[key]
+
+    def _run(self, k: int, **settings: Any) -> Run:
+        """A fitted model, and its early rounds with ever fewer of the later ones."""
+        model = LatentClass(k, continuous=[] if self._split.value else self._measured, **settings)
+        states = list(model.steps(self.data))
+        shown = np.unique(np.geomspace(1, len(states), N_FRAMES).round().astype(int))
+        return model, [states[number - 1] for number in shown]
+
+    def _new_start(self) -> None:
+        self._seed += 1
+        self._search.value = False
+        self.refit()
+
+
+def _halves(values: pd.Series) -> pd.Series:
+    """Below the median or not; but if nothing is below it, above the median or not."""
+    middle = values.median()
+    edges = [-np.inf, middle, np.inf]
+    return pd.cut(values, edges, right=bool(middle == values.min()), labels=["low", "high"])
+
+
+def _answers(table: pd.DataFrame) -> pd.DataFrame:
+    usable = [
+        column.dtype.kind not in "mM" and not is_id(column) and not is_free_text(column)
+        for _, column in table.items()
+    ]
+    if not any(usable):
+        raise ValueError("This lab needs columns other than ids, dates and free text.")
+    return table.loc[:, usable].copy()

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from seglab import plots
-from seglab.labs.columns import measurements, sample_rows
+from seglab.labs.columns import complete_rows, measurements, sample_rows
 from seglab.labs.controls import checkbox, choice, half_row, slider
 from seglab.labs.lab import Lab
 from seglab.methods.som import SOM, SOMState
@@ -33,7 +33,8 @@ class ColorMapLab(Lab):
 
     `table` holds shares of red, green and blue, or any numeric columns: its first three then
     paint the map. They are used as they are, so scale unlike units first. The map is `side` cells
-    square. `lab.model` is the `SOM` on show, and `lab.data` holds its rows: at most 2,000, sampled.
+    square. `lab.model` is the `SOM` on show, and `lab.data` holds its rows: those without gaps,
+    sampled down to 2,000.
 
     >>> lab = ColorMapLab(side=12)
     >>> lab.model.weights_.shape, lab.go_to(0).state.step
@@ -52,7 +53,10 @@ class ColorMapLab(Lab):
         random_state: int = 0,
     ) -> None:
         table = load_colors() if table is None else table
-        self._table, self._note = sample_rows(measurements(table, at_least=1), MOST_ROWS)
+        complete, gap_note = complete_rows(measurements(table, at_least=1))
+        self._table, sample_note = sample_rows(complete, MOST_ROWS)
+        self._note = gap_note + sample_note
+        self._has_swatches = len(self._table) <= MOST_SWATCHES
         self._is_in = np.ones(len(self._table), dtype=bool)
         self._seed = check_count("random_state", random_state, at_least=0)
         if check_count("side", side) > MOST_SIDE:
@@ -63,10 +67,9 @@ class ColorMapLab(Lab):
         self._side = slider("Cells a side", side, 2, 60)
         self._topology = choice("Grid", {"Square": "rectangular", "Hexagonal": "hexagonal"})
         self._mode = choice("Learning", {"Online": "online", "Batch": "batch"})
-        self._marked = checkbox("Mark best cells and radius", True)
+        self._marked = checkbox("Mark best cells and radius", self._has_swatches)
         buttons = [self.button("New start", self._new_start)]
 
-        self._has_swatches = len(self._table) <= MOST_SWATCHES
         if self._has_swatches:
             self.hint = "Click a swatch to leave it out or bring it back."
         if not are_colors(numeric_matrix(self._table)):

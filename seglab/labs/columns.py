@@ -23,6 +23,21 @@ def measurements(table: Table, *, at_least: int) -> pd.DataFrame:
     return table.loc[:, usable].copy()
 
 
+def complete_rows(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows with no gaps, and a sentence for the caption if that is not all of them.
+
+    >>> complete_rows(pd.DataFrame({"age": [30, None, 25]}))[1]
+    ' Rows left out for a gap in age: 1.'
+    """
+    complete = table.dropna()
+    if len(complete) == len(table):
+        return table, ""
+    gappy = " or ".join(map(str, table.columns[table.isna().any()]))
+    if complete.empty:
+        raise ValueError(f"Every row has a gap in {gappy}. Fill the gaps or use other columns.")
+    return complete, f" Rows left out for a gap in {gappy}: {len(table) - len(complete):,}."
+
+
 def sample_rows(table: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
     """At most `most` rows, and a sentence for the caption if that is not all of them.
 

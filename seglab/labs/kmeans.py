@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from seglab import plots
-from seglab.labs.columns import measurements, sample_rows
+from seglab.labs.columns import complete_rows, measurements, sample_rows
 from seglab.labs.controls import choice, slider
 from seglab.labs.lab import Lab
 from seglab.methods.kmeans import KMeans
@@ -32,7 +32,7 @@ class KMeansLab(Lab):
     `columns` are the two to open with, and the rest are on offer. They are used as they are, so
     scale unlike units first. `init` is "random", "k-means++" or an array of starting centres.
     `lab.model` is the `KMeans` on show, with its clusters renumbered by size as always, and
-    `lab.data` holds its rows: at most 20,000, sampled.
+    `lab.data` holds its rows: those without gaps, out of a sample of at most 20,000.
 
     >>> lab = KMeansLab([[0, 0], [0, 2], [3, 0], [3, 2]], n_clusters=2, init="k-means++")
     >>> lab.model.cluster_centers_.shape
@@ -80,7 +80,8 @@ class KMeansLab(Lab):
     def compute(self) -> Sequence[Any]:
         if self._across.index == self._up.index:
             raise ValueError("Across and Up are the same column. Choose two different ones.")
-        self.data = self._table.iloc[:, [self._across.index, self._up.index]]
+        pair = self._table.iloc[:, [self._across.index, self._up.index]]
+        self.data, self._gap_note = complete_rows(pair)
         can_place = self._placed is not None and len(self._placed) == self._k.value
         if self._init.value == BY_HAND and not can_place:
             self._init.value = "random"
@@ -116,7 +117,8 @@ class KMeansLab(Lab):
             event = f"Rows that changed cluster: {np.sum(before != state.labels):,}."
         ending = " Finished." if state is self.states[-1] else ""
         inertia = f"{state.inertia:,.0f}" if state.inertia >= 1000 else f"{state.inertia:.4g}"
-        return f"{step_name(state)}. {event} Inertia {inertia}.{ending}{self._sample_note}"
+        notes = self._sample_note + self._gap_note
+        return f"{step_name(state)}. {event} Inertia {inertia}.{ending}{notes}"
 
     def model_at(self, state: Any) -> KMeans:
         return copy(self._kmeans).adopt(state)

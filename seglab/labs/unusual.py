@@ -99,6 +99,7 @@ class UnusualLab(Lab):
         self.map, self.scatter = figure.subplots(
             1, 2, width_ratios=(1.5, 1), gridspec_kw={"wspace": 0.08}
         )
+        self.map.set_anchor("W")  # centred, its label would be measured in the wrong place
         labels = None if self._label is None else self._table[self._label]
         names = self._names
         if labels is not None and names is None:

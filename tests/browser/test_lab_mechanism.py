@@ -85,10 +85,10 @@ def test_running_the_cell_again_leaves_nothing_of_the_old_lab(notebook):
 
 def test_a_message_is_plain_text_and_goes_away(notebook):
     notebook.show("""
-table = pd.DataFrame({"a": [1, 2, 4], "b": [3, 1, 2], "<b>$x$</b>": [1, None, 2]})
+table = pd.DataFrame({"a": [1, 2, 4], "b": [3, 1, 2], "<b>$x$</b>": [1, np.inf, 2]})
 lab = seglab.labs.KMeansLab(table, 2)""")
     notebook.choose("Up", "<b>$x$</b>")
-    notebook.text("problem").get_by_text("column '<b>$x$</b>' is missing").wait_for()
+    notebook.text("problem").get_by_text("column '<b>$x$</b>' is infinite").wait_for()
     notebook.choose("Up", "b")
     notebook.text("caption").get_by_text("Start").wait_for()
     assert notebook.text("problem").inner_text() == ""

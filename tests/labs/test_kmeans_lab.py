@@ -55,7 +55,9 @@ def test_too_few_distinct_rows_and_gaps_are_explained_in_the_lab():
     lab.controls["Clusters"].value = 3
     assert "2 distinct" in lab.screen.problem
     gappy = pd.DataFrame({"age": [20, 30, None], "spend": [1, 2, 4]}, index=list("abc"))
-    assert "Row 'c', column 'age' is missing" in KMeansLab(gappy, 2).screen.problem
+    lab = KMeansLab(gappy, 2)
+    assert lab.data.index.tolist() == ["a", "b"] and "gap in age: 1." in lab.screen.caption
+    assert "Every row has a gap in age" in KMeansLab(gappy.assign(age=np.nan), 2).screen.problem
 
 
 @pytest.mark.parametrize("scale, shift", [(1e-120, 0), (1e120, 0), (1, 1e9), ([1, 1e8], 0), (0, 5)])

@@ -10,10 +10,9 @@ import pandas as pd
 
 ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
 # These name an id only when the values differ too: "Account No", but not "Region code".
-NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "key", "ref", "reference", "index"}
-CODE_WORDS = NUMBERING_WORDS - {"index", "num"} | {
-    *("zip", "zipcode", "postcode", "plz", "phone", "telephone", "mobile", "sku", "invoice"),
-}
+NUMBERING_WORDS = {"no", "nr", "number", "code", "key", "ref", "reference"}
+CATALOGUE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "sku"}
+CODE_WORDS = {*NUMBERING_WORDS, *CATALOGUE_WORDS, "phone", "telephone", "mobile", "invoice"}
 ID_OWNERS = "customer|cust|client|user|member|account|acct|order|invoice|transaction|row|record"
 ID_NAME = re.compile(
     rf"({ID_OWNERS})(id|no|nr|num|number|key|code|ref)|rownames|unnamed0|.*(kunden|konto)(nr|nummer)"
@@ -89,13 +88,15 @@ def is_id(column: pd.Series) -> bool:
         return False
     values = _sample(column)
     numeric = column.dtype.kind in "iuf"
-    if values.empty or (numeric and not (values % 1 == 0).all()):
+    if values.empty or (numeric and not _are_whole(values.to_numpy(dtype=np.float64))):
         return False
     distinct = values.nunique()
     if has_id_name(column.name):
         # "has_id" is a yes/no item, whatever its name.
         return distinct > 2 or distinct == len(values)
     words = name_words(column.name)
+    if words[-1:] and words[-1] in CATALOGUE_WORDS and distinct > 2 * FEWEST_ROWS:
+        return True
     if distinct < 0.95 * len(values) or (numeric and MEASURE_WORDS.intersection(words)):
         return False
     if len(values) < FEWEST_ROWS:
@@ -132,6 +133,10 @@ def _sample(column: pd.Series) -> pd.Series:
     if len(values) <= SAMPLE_ROWS:
         return values
     return values.iloc[np.random.default_rng(0).choice(len(values), SAMPLE_ROWS, replace=False)]
+
+
+def _are_whole(numbers: np.ndarray) -> bool:
+    return bool(np.all(np.isfinite(numbers) & (numbers == np.round(numbers))))
 
 
 def _are_serial_numbers(numbers: np.ndarray) -> bool:

@@ -12,9 +12,8 @@ from seglab.tables.header import REMARK, is_word
 from seglab.tables.numbers import possible_marks
 from seglab.tables.text import matches
 
-TOTAL = re.compile(
-    r"(?i)((grand |sub-?)?total(s|e|es)?|sum|summe|gesamt\w*|totaal|average|mean)( \(.*\))?:?"
-)
+TOTAL = re.compile(r"(?i)((grand |sub-?)?total(s|e|es)?|sum|summe|gesamt\w*|totaal)( \(.*\))?:?")
+AVERAGE = re.compile(r"(?i)(average|mean):?")
 SUBTOTAL = r"(?i) total$|^sub-?total"
 MOST_FOOTNOTES = 10
 
@@ -34,7 +33,7 @@ def find_extras(
         repeats = [row for row in rows[alike[rows]] if grid.row(row) == header]
 
     totals = []
-    while len(rows) > 1 and _ends_in_total(grid, rows, lead, value_columns):
+    while _ends_in_total(grid, rows, lead, value_columns):
         totals.append(rows[-1])
         rows = rows[:-1]
     # A spreadsheet's subtotals ("North Total") come with a grand total.
@@ -65,21 +64,23 @@ def _footnotes(grid: Grid, rows: Rows, leads_with_values: bool) -> list[int]:
 def _ends_in_total(grid: Grid, rows: Rows, lead: int, value_columns: list[int]) -> bool:
     row = grid.row(rows[-1])
     first = next(number for number, cell in enumerate(row) if cell)
-    label = row[first] if is_word(row[first]) else None
-    if any(map(is_word, row[first + 1 :])):
+    label = row[first] if is_word(row[first]) else ""
+    if len(rows) < 2 or any(map(is_word, row[first + 1 :])):
         return False
-    if label is None and first == lead or label and not (TOTAL.fullmatch(label) or "otal" in label):
-        return False
-    if label and TOTAL.fullmatch(label):
-        blank_text = any(
-            not cell and above and number not in value_columns
+    if AVERAGE.fullmatch(label):  # also a rating, so it needs more to count
+        return first in value_columns or bool(TOTAL.fullmatch(grid.row(rows[-2])[first]))
+    if TOTAL.fullmatch(label):
+        lacks_text = any(
+            above and not cell and number not in value_columns
             for number, (cell, above) in enumerate(zip(row, grid.row(rows[0]), strict=True))
         )
-        if blank_text or first != lead or first in value_columns or label.lower() != "total":
+        if lacks_text or first != lead or first in value_columns or "grand" in label.lower():
             return True
+    elif "total" not in label.lower() and (label or first == lead):
+        return False
     # A company may be called Total, and a customer may lack an id, so the sums must prove it.
     sums = [_adds_up(grid.columns[n].take(rows)) for n in value_columns if possible_marks(row[n])]
-    return any(sums) and (label is not None or len(rows) > 4 and all(sums))
+    return any(sums) and (bool(label) or len(rows) > 4 and len(sums) > 1 and all(sums))
 
 
 def _adds_up(cells: pa.ChunkedArray) -> bool:

@@ -39,23 +39,32 @@ class Head:
         """Return the position of the table's first row, and whether that row is a header."""
         candidates = [top for top in self.rows if self._spans_table(top)] or list(self.rows)
         top = candidates[0]
-        # In a narrow table, details such as "Source, CRM" span it too; an empty row ends them.
+        # A title with commas, or details such as "Source, CRM" above a narrow table, can span
+        # it too. An empty row then parts them from the header.
         for later in candidates[1:10]:
-            if sum(map(bool, self.rows[top])) > 2 or self.rows[later] == self.rows[top]:
+            if (
+                self.rows[later] == self.rows[top]
+                or self._is_data(later)
+                and self._n_names(later) > 2
+            ):
                 break
             if later - 1 not in self.rows and self._names_all_values(later):
                 top = later
         if self._is_data(top) and not self._has_numbered_names(top):
             return next(row for row in self.rows if row == top or self._has_values(row)), False
-        if self._names_all_values(top + 1) and self._n_names(top + 1) > self._n_names(top):
-            return top + 1, True  # the row above names groups of columns
+        if self._names_all_values(top + 1):
+            names_groups = self._n_names(top) < self._n_names(top + 1)
+            overhangs = any(self.rows[top][self.used_columns[-1] + 1 :])
+            if names_groups or overhangs and self._n_names(top + 1) == len(self.used_columns):
+                return top + 1, True
         return top, True
 
     def holds_units(self, position: int) -> bool:
         """Whether a row only says things like "years" or "(EUR)" about the value columns."""
-        units = {n: cell for n, cell in enumerate(self.rows.get(position, [])) if cell}
-        only_missing = set(units.values()) <= set(MISSING_VALUES) - {"-"}
-        if only_missing or not self.value_columns:
+        row = self.rows.get(position, [])
+        units = {number: cell for number, cell in enumerate(row) if cell}
+        only_missing = set(units.values()) <= set(MISSING_VALUES) - {"-", "--"}
+        if only_missing or not self.value_columns or list(units) == [0]:
             return False
         return all(
             UNIT.fullmatch(cell) and (number in self.value_columns or cell[0] in "([-")

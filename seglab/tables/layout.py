@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from seglab.tables.cells import HEAD_ROWS, Grid, too_many_cells
 from seglab.tables.extras import find_extras
-from seglab.tables.header import Head
+from seglab.tables.header import REMARK, Head
 from seglab.tables.text import tidy
 
 
@@ -38,6 +38,8 @@ def find_layout(
     top, has_header = head.find_top() if header_row is None else (int(rows[0]), header_row > 0)
     header = head.rows[top] if has_header else None
 
+    if header is None and top - 1 in head.rows and not REMARK.match(head.rows[top - 1][0]):
+        raise too_many_cells(top + 1)  # the row above may be a title, or a header that is short
     if top > rows[0]:
         notes.append(f"Skipped the text above row {top + 1}; header_row= overrides this.")
     rows = rows[rows >= top + has_header]

@@ -16,10 +16,11 @@ CURRENCY = (
 )
 # Splits the digits from the signs, brackets and units around them.
 PARTS = re.compile(
-    rf"^(?P<before>[-−–+(]? ?{CURRENCY}? ?[-−–+(]?)"
+    rf"^(?P<before>[-−–+(]? *{CURRENCY}? *[-−–+(]?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
     rf"(?P<after>[-)]? ?(?:{CURRENCY}|%)?\)?)$"
 )
+ACCOUNTING_ZERO = rf"^(?:{CURRENCY} *-|- *{CURRENCY})$"
 OTHER_MARK = {".": ",", ",": "."}
 LARGEST_EXACT = 2**53
 
@@ -86,7 +87,8 @@ class WrittenNumbers:
 
     def __init__(self, values: pa.Array) -> None:
         self.values = values
-        parts = pc.extract_regex(pc.utf8_normalize(values, "NFKC"), PARTS.pattern)
+        plain = pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), ACCOUNTING_ZERO, "0")
+        parts = pc.extract_regex(plain, PARTS.pattern)
         self.before, self.digits, self.after = parts.flatten()
         self.fits = {mark: matches(self.digits, DIGITS[mark].pattern) for mark in DIGITS}
         self.valid = self.fits["."] | self.fits[","]

@@ -1,12 +1,14 @@
 """`read_table`: a user's file as a correctly typed DataFrame.
 
-The file becomes a grid of text (`cells`, `workbooks`), the table is found in the grid
+The file becomes a grid of text (`delimited`, `workbooks`), the table is found in the grid
 (`layout`), and each of its columns is read as what it holds (`values`).
 """
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -15,6 +17,7 @@ import pyarrow as pa
 from seglab.tables import cells, workbooks
 from seglab.tables.columns import has_code_name, has_id_name, match_names
 from seglab.tables.dates import evident_dayfirst
+from seglab.tables.delimited import DelimitedText
 from seglab.tables.layout import Layout, find_layout
 from seglab.tables.numbers import evident_mark
 from seglab.tables.values import KINDS, Column, Conventions, sample_cells
@@ -145,7 +148,11 @@ def _read_grid(
     content, found = cells.to_utf8(content, encoding)
     if found == "windows-1252" and encoding is None:
         notes.append("Read as Windows-1252; if letters look wrong, pass the right encoding=.")
-    grid = cells.text_grid(content, sep)
+    text = DelimitedText(content, sep)
+    del content
+    if found == "utf-8" and isinstance(source, str | PathLike):
+        text.use_file(Path(source).expanduser())
+    grid = text.grid()
     grid.encoding = found
     return grid
 

@@ -35,7 +35,8 @@ def label_key(label: str) -> str:
 
 def tidy(values: pa.Array) -> pa.Array:
     """Trim spaces, drop invisible characters, and store accents in one way."""
-    odd = matches(values, r"[^ -~]")
+    # Invisible characters, no-break spaces, and accents or Korean letters stored in parts.
+    odd = matches(values, r"[\x00\xa0\x{200b}\x{feff}\p{M}\x{1100}-\x{11ff}]")
     if odd.any():
         invisible = re.compile("[\0\u200b\ufeff]")
         cleaned = [

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from seglab.tables import dates, numbers, text
-from seglab.tables.columns import MEASURE_WORDS, has_code_name, name_words
+from seglab.tables.columns import MEASURE_WORDS, has_code_name, has_id_name, name_words
 from seglab.tables.text import MISSING, MISSING_VALUES, BadValue
 
 KINDS = ("number", "date", "text", "boolean")
 SAMPLE_CELLS = 64
+PROBE_CELLS = 1_000
 MOST_LABELS = 2_000  # a column with more is not one of categories, so its spellings are kept
 MOST_LEVELS = 12  # up to here, numbers mixed with words may be the levels of a scale
 
@@ -53,36 +55,48 @@ class Column:
         """Convert `cells`. An error calls the cell at position i `row_names[i]`."""
         values = self._read_plain(cells, sample)
         if values is None:
-            # Each distinct value is examined once.
-            encoded = cells.fill_null("").dictionary_encode()
-            counts = np.bincount(encoded.indices, minlength=len(encoded.dictionary))
+            written, places = _distinct(cells)
+            counts = np.bincount(places, minlength=len(written))
             try:
-                values = self._read_written(text.tidy(encoded.dictionary), counts, sample)
+                values = self._read_written(text.tidy(written), counts, sample).take(places)
             except BadValue as error:
-                row = row_names[pc.index(encoded.indices, error.position).as_py()]
+                row = row_names[np.argmax(places == error.position)]
                 raise ValueError(f"Row {row}, column {self.name!r} holds {error}.") from None
-            values = values.take(encoded.indices)
         return self._as_series(self._recognise_dates(values))
 
     def _read_plain(self, cells: pa.Array, sample: list[str]) -> pa.Array | None:
-        """The quick way, for numbers and dates as programs write them."""
-        rules = self.conventions
-        present = text.blank(cells, ["", *rules.missing]) if _has_gaps(cells, rules) else cells
+        """The quick way, for numbers and dates as programs write them. None if it fails."""
 
-        def all_like(pattern: str) -> bool:
-            return bool(sample) and all(re.fullmatch(pattern, value) for value in sample)
+        def all_like(kind: str, pattern: str) -> bool:
+            fits = (re.fullmatch(pattern, value.strip(padding)) for value in sample)
+            return self.kind in (None, kind) and bool(sample) and all(fits)
 
+        is_code = has_code_name(self.name)
+        signs = {sign for sign in "$€£" for value in sample[:1] if sign in value and not is_code}
+        padding, mark = " " + "".join(signs), None
+        if all_like("date", r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*Z?"):
+            convert, padding = dates.iso_dates, " Z"
+        elif all_like("number", r"0|-?[1-9][0-9]*"):
+            convert = partial(numbers.plain_numbers, decimal=None)
+        else:
+            mark = self.conventions.decimal or self._likely_mark(sample)
+            pattern = rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"
+            if is_code or not mark or not all_like("number", pattern):
+                return None
+            convert = partial(numbers.plain_numbers, decimal=mark)
+
+        # Arrow is slow to fail, so the first cells show whether they need tidying.
         values = None
-        if self.kind in (None, "number"):
-            if all_like(r"-?[0-9]+"):
-                values = numbers.plain_numbers(present, None)
-            elif not has_code_name(self.name):
-                mark = rules.decimal or self._likely_mark(sample)
-                if mark and all_like(rf"-?[0-9]+([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"):
-                    values = numbers.plain_numbers(present, mark)
-                    self.decimal = None if values is None else mark
-        if self.kind in (None, "date") and all_like(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*"):
-            values = dates.iso_dates(present)
+        if not self.conventions.missing and convert(cells[:PROBE_CELLS]) is not None:
+            values = convert(cells)
+        if values is None:
+            written = text.blank(pc.utf8_trim(cells, " "), ["", *self.conventions.missing])
+            present = text.blank(written, MISSING_VALUES)
+            values = convert(pc.utf8_trim(present, padding) if padding != " " else present)
+            if values is None:
+                return None
+            self._note_blanked(written, present, np.ones(len(cells), dtype=int))
+        self.decimal = mark
         return values
 
     def _read_written(self, written: pa.Array, counts: np.ndarray, sample: list[str]) -> pa.Array:
@@ -97,12 +111,15 @@ class Column:
         if values is None:
             present = text.blank(written, MISSING)
             values = self._merge_spellings(present, counts)
-        blanked = np.asarray(present.is_null()) & np.asarray(written.is_valid())
-        if blanked.any():
+        self._note_blanked(written, present, counts)
+        return values
+
+    def _note_blanked(self, written: pa.Array, present: pa.Array, counts: np.ndarray) -> None:
+        if present.null_count > written.null_count:
+            blanked = np.asarray(present.is_null()) & np.asarray(written.is_valid())
             markers = ", ".join(map(repr, pc.unique(written.filter(blanked)).to_pylist()))
             share = f"{counts[blanked].sum():,} of {counts.sum():,} rows"
             self.notes.append(f"Read {markers} as missing in {self.name!r} ({share}).")
-        return values
 
     def _read_values(
         self, present: pa.Array, counts: np.ndarray, sample: list[str]
@@ -143,7 +160,13 @@ class Column:
     def _holds_codes(self, present: pa.Array) -> bool:
         """Whether reading these digits as numbers would lose some: 00042, or a card number."""
         values = present.drop_null()
-        if has_code_name(self.name):
+        # A column called "Invoice" or "Mobile" may hold money after all.
+        cents = r"[.,](0[1-9]|[1-9][0-9]?)[^0-9.]*$"
+        if (
+            has_id_name(self.name)
+            or has_code_name(self.name)
+            and not text.matches(values, cents).any()
+        ):
             return not text.matches(values, r"^(0|[1-9][0-9]{0,14})(\.0+)?$").all()
         lengths = np.asarray(pc.binary_length(values))
         padded = text.matches(values, r"^0[0-9]{2,}$")
@@ -215,8 +238,13 @@ class Column:
         return pd.Series(array, copy=False)
 
 
-def _has_gaps(cells: pa.Array, rules: Conventions) -> bool:
-    return bool(rules.missing) or pc.min(pc.binary_length(cells)).as_py() == 0
+def _distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The values to examine, each once if they repeat, and every cell's place among them."""
+    cells = cells.fill_null("")
+    if len(pc.unique(cells[: 2 * MOST_LABELS])) == 2 * MOST_LABELS:
+        return cells, np.arange(len(cells))
+    encoded = cells.dictionary_encode()
+    return encoded.dictionary, np.asarray(encoded.indices)
 
 
 def _all_whole(array: NDArray[np.float64]) -> bool:

@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from seglab import datasets, read_table
-from seglab.tables import cells, workbooks
+from seglab.tables import cells, delimited, workbooks
 from seglab.tables.reading import ReadingNote
 
 CLEAN = """id,region,joined,spent,visits
@@ -93,6 +93,8 @@ def test_another_way_of_saving_gives_the_clean_table(text):
         ("Customers of the year\n\n" + CLEAN, "above row 3"),
         ("Report,,,,\nExported,2024-05-01,,,\n" + CLEAN, "above row 3"),
         ("# Source: CRM, all shops, all years, draft\n" + CLEAN, "above row 2"),
+        ("Sales, by shop, by day, net, draft, 2024\n\n" + CLEAN, "above row 3"),
+        ("Sales, by shop, by day, net, draft, final\n" + CLEAN, "above row 2"),
         ("sep=;\n" + CLEAN.replace(",", ";"), "above row 2"),
         ("Who,Who,Who,Sales,Sales\n" + CLEAN, "above row 2"),
         ("Report\n\n" + CLEAN.replace(",", "  "), "above row 3"),
@@ -122,6 +124,7 @@ def test_what_is_left_out_or_changed_is_told(text, note):
         ("company,city,sales\nShell,A,5\nTotal Wine,,9\n", ["company", "city", "sales"], 2),
         ("name,age,kids\nAnn Lee,30,1\nBo Li,,\n", ["name", "age", "kids"], 2),
         ("name,age,kids\nAnn Lee,,\nBo Li,30,1\nCy,4,0\n", ["name", "age", "kids"], 3),
+        ("rating,n\nGood,5\nAverage,3\n", ["rating", "n"], 2),
         ("id,a\n1,5\n2,6\n3,1\n4,2\n,3\n", ["id", "a"], 5),
         ("customer,2022,2023\nAnn,5,6\nBo,7,9\n", ["customer", "2022", "2023"], 2),
         ("who,2024-01-31,2024-02-29\nAnn,5,6\nBo,7,9\n", ["who", "2024-01-31", "2024-02-29"], 2),
@@ -189,6 +192,7 @@ def test_rows_of_the_wrong_length(n_before):
         (["980", "1.250", "12.345"], [980, 1250, 12345]),
         (["$5", "-$6.5", "$-7", "($1,200.00)", "8"], [5, -6.5, -7, -1200, 8]),
         (["5 €", "−6,5 €", "7,25-"], [5, -6.5, -7.25]),
+        (["$   5.00", "$ -"], [5, 0]),
         (["7%", "12.5 %", "0"], [0.07, 0.125, 0]),
         (["1.957E+03", "+2", ".5", "１２"], [1957, 2, 0.5, 12]),
         (["5", " ", "6.5"], [5, np.nan, 6.5]),
@@ -249,6 +253,16 @@ def test_numbers_are_not_mistaken_for_dates(name):
 )
 def test_codes_and_labels_stay_as_written(name, written):
     assert column(written, name=name).tolist() == written
+
+
+def test_money_under_a_name_that_suggests_a_code():
+    assert column(["12.50", "8"], name="Last invoice").tolist() == [12.5, 8]
+
+
+def test_a_short_first_row_is_not_assumed_to_be_a_title():
+    with pytest.raises(ValueError, match="Row 2 has more cells.*sep="):
+        read("spent\n1,5\n2,5\n")
+    assert read("spent\n1,5\n2,5\n", sep=";")["spent"].tolist() == [1.5, 2.5]
 
 
 def test_missing_values_and_booleans():
@@ -320,6 +334,9 @@ def test_one_column_settles_another():
         ("1,5", "1.234", 1234),
         ("1.234", "1.234,5", 1234.5),
         ("01/02/2024", "01/13/2024", datetime(2024, 1, 13)),
+        ("$5.50", "$ -", 0),
+        ("$5", "-$6", -6),
+        ("5.5", " 6.5", 6.5),
         ("", "word", "word"),
         ("", "5", 5),
     ],
@@ -381,6 +398,13 @@ def test_workbooks():
     assert read(content, sheet="Other").iloc[0].tolist() == [True, 2]
     with pytest.raises(ValueError, match="no sheet 'Sales'.*'Cover'"):
         read(content, sheet="Sales")
+
+
+@pytest.mark.parametrize("text", [CLEAN, CLEAN + "  \n", CLEAN.replace(",", "  ")])
+def test_a_large_file_is_parsed_from_disk_to_the_same_table(text, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_FILE_BYTES", 0)
+    (tmp_path / "ü.csv").write_text(text, encoding="utf-8-sig")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "ü.csv"), EXPECTED)
 
 
 def test_sources(tmp_path):

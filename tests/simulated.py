@@ -98,3 +98,72 @@ PLANTED = {
     "stray category": lambda rng, groups, d: with_stray_category(rng, blobs(rng, groups, d)),
     "missing values": lambda rng, groups, d: with_gaps(rng, blobs(rng, groups, d + 2)),
 }
+
+
+# The kinds below were written after the thresholds were set, as a check on them.
+
+
+def round_prices(rng, n, d):
+    spend = np.exp(4 + 0.7 * correlated(rng, n, d))
+    return np.where(rng.random((n, d)) < 0.6, spend.round(-1), spend.round(2))
+
+
+def agreement_in_words(rng, n, d):
+    words = np.array(["never", "rarely", "sometimes", "often", "always"])
+    return words[np.digitize(correlated(rng, n, d + 2), [-1.2, -0.4, 0.3, 1.1])]
+
+
+def customer_file(rng, n, d):
+    cloud = correlated(rng, n, 5)
+    return pd.DataFrame(
+        {
+            "age": (45 + 12 * cloud[:, 0]).round().clip(18, 80),
+            "income": np.exp(10.5 + 0.5 * cloud[:, 1]).round(-2),
+            "orders": rng.negative_binomial(2, 1 / (1 + np.exp(0.5 * cloud[:, 2]))),
+            "owner": yes_no(cloud[:, 3] > 0),
+            "returns": np.where(cloud[:, 4] > 0.8, rng.gamma(2, 30, n), 0),
+            "region": rng.choice(list("NESW"), n),
+        }
+    )
+
+
+HELD_OUT_NO_CLUSTERS = {
+    "heavy tails": lambda rng, n, d: correlated(rng, n, d) / np.sqrt(rng.gamma(1.5, 1, (n, 1))),
+    "shares of a budget": lambda rng, n, d: rng.dirichlet(rng.uniform(1, 4, d + 1), n),
+    "tilted box": lambda rng, n, d: rng.random((n, d)) @ rng.normal(size=(d, d)),
+    "one column": lambda rng, n, d: rng.beta(*rng.uniform(1, 3, 2), (n, 1)),
+    "forty columns": lambda rng, n, d: correlated(rng, n, 40),
+    "round prices": round_prices,
+    "customer file": customer_file,
+    "answers in words": agreement_in_words,
+}
+
+
+def stretched(rng, groups, d):
+    """Each group has its own tilt and widths, from 0.4 to 1.4."""
+    table = blobs(rng, groups, d)
+    for group in range(groups.max() + 1):
+        rows = table[groups == group]
+        shape = np.linalg.qr(rng.normal(size=(d, d)))[0] * rng.uniform(0.4, 1.4, (d, 1))
+        table[groups == group] = rows.mean(axis=0) + (rows - rows.mean(axis=0)) @ shape
+    return table
+
+
+def rating_styles(rng, groups, d):
+    likes = answers(rng, np.arange(groups.max() + 1), 10 + d, 2).to_numpy() == "a"
+    return rng.normal(np.where(likes, 4.3, 1.7)[groups], 0.6).round().clip(1, 5)
+
+
+def with_noise_columns(rng, table):
+    return np.hstack([table, rng.normal(size=(len(table), 4))]) * rng.lognormal(0, 3)
+
+
+HELD_OUT_PLANTED = {
+    "stretched groups": stretched,
+    "noise columns": lambda rng, groups, d: with_noise_columns(rng, blobs(rng, groups, d)),
+    "whole numbers": lambda rng, groups, d: (2 * blobs(rng, groups, d) + 10).round(),
+    "rating styles": rating_styles,
+    "categories beside noise": lambda rng, groups, d: answers(rng, groups, 8, 4).assign(
+        age=rng.normal(size=len(groups)), spend=rng.lognormal(size=len(groups))
+    ),
+}

@@ -27,7 +27,7 @@ class Category:
     def values(self, column: pd.Series) -> Floats:
         """Each row's position in `levels`, or NaN."""
         position = {level_key(level): place for place, level in enumerate(self.levels)}
-        codes, given = _factorize(column)
+        codes, given = factorize(column)
         places = [position.get(level_key(value), np.nan) for value in given]
         return np.array([*places, np.nan]).take(codes)
 
@@ -38,7 +38,7 @@ def common_levels(column: pd.Series) -> Category:
     >>> common_levels(pd.Series(["north", "south", "South", "south", "north", "moon"], name="area"))
     Category(name='area', levels=('south', 'north'))
     """
-    codes, given = _factorize(column)
+    codes, given = factorize(column)
     counts = np.bincount(codes + 1, minlength=len(given) + 1)[1:]
     spelling: dict[str, str] = {}
     totals: dict[str, int] = {}
@@ -68,7 +68,8 @@ def _as_text(value: object) -> str:
     return f"{value:.0f}" if isinstance(value, float) and value.is_integer() else str(value).strip()
 
 
-def _factorize(column: pd.Series) -> tuple[np.ndarray, list[object]]:
+def factorize(column: pd.Series) -> tuple[np.ndarray, list[object]]:
+    """Each row's position among the distinct values (-1 if missing), and those values."""
     try:
         codes, given = pd.factorize(column)
     except TypeError as error:

@@ -10,7 +10,6 @@ from joblib import Parallel, delayed
 from sklearn.metrics import pairwise_distances, silhouette_score
 from tqdm.auto import tqdm
 
-from seglab.analysis.missing import fill_gaps
 from seglab.analysis.partitions import METHODS, Partition, Rows, partitions
 from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.reference import Reference, fit_reference
@@ -145,10 +144,10 @@ def weigh_evidence(
     sample, rows = sample_rows(table, preparation, EVIDENCE_ROWS, rng)
     method, fits, bic_of_one = _fit(rows, method, ks, int(rng.integers(2**31)))
 
-    ks = list(fits)
+    ks, found = list(fits), {k: fit.labels for k, fit in fits.items()}
     reference = fit_reference(rows.filled, preparation, rng)
     seeds = rng.integers(2**31, size=n_resamples + n_references).tolist()
-    jobs = [delayed(_resample)(rows, method, ks, seed) for seed in seeds[:n_resamples]]
+    jobs = [delayed(_resample)(rows, method, found, seed) for seed in seeds[:n_resamples]]
     jobs += [
         delayed(_cut_noise)(reference, preparation, method, ks, s) for s in seeds[n_resamples:]
     ]
@@ -164,8 +163,8 @@ def weigh_evidence(
     trials, refits, best_bic = {}, {}, bic_of_one
     for k, (labels, _, bic) in fits.items():
         # A resample that cannot be cut into k counts as one in which nothing was found again.
-        refits[k] = [found.get(k, np.zeros_like(labels)) for found in done[:n_resamples]]
-        in_noise = np.array([found[k] for found in done[n_resamples:] if k in found])
+        refits[k] = [refit.get(k, np.zeros_like(labels)) for refit in done[:n_resamples]]
+        in_noise = np.array([gaps[k] for gaps in done[n_resamples:] if k in gaps])
         silhouette = np.nan
         if k < len(labels):
             silhouette = float(silhouette_score(distances, labels, metric="precomputed"))
@@ -203,7 +202,7 @@ def sample_rows(
     if len(table) > most:
         sample = np.sort(rng.choice(len(table), most, replace=False))
     values = preparation.values(table[[c.name for c in preparation.columns]].iloc[sample])
-    return sample, Rows(preparation, values, fill_gaps(values, preparation, rng))
+    return sample, Rows.of(preparation, values, rng)
 
 
 def _fit(
@@ -226,18 +225,18 @@ def _fit(
     )
 
 
-def _resample(rows: Rows, method: str, ks: list[int], seed: int) -> dict[int, Ints]:
+def _resample(rows: Rows, method: str, found: dict[int, Ints], seed: int) -> dict[int, Ints]:
     n = len(rows.values)
     counts = np.bincount(np.random.default_rng(seed).integers(n, size=n), minlength=n)
-    fits = partitions(rows, method, ks, seed, counts=counts, quick=True)
+    fits = partitions(rows, method, list(found), seed, counts=counts, quick=True, rivals=found)
     return {k: fit.labels for k, fit in fits.items()}
 
 
 def _cut_noise(
     reference: Reference, preparation: Preparation, method: str, ks: list[int], seed: int
 ) -> dict[int, float]:
-    values = reference.draw(np.random.default_rng(seed))
-    rows = Rows(preparation, values, values)
+    rng = np.random.default_rng(seed)
+    rows = Rows.of(preparation, reference.draw(rng), rng)
     fits = partitions(rows, method, ks, seed, quick=True)
     return {k: _closest(rows, fit.labels) for k, fit in fits.items()}
 

@@ -5,13 +5,14 @@ A rule holds only averages and probabilities, never a row, so it is safe to save
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from seglab.analysis.categories import FEW_ROWS
-from seglab.analysis.missing import nearest_on_known
+from seglab.analysis.missing import fill_gaps, nearest_on_known
 from seglab.analysis.preparation import Preparation
 from seglab.analysis.scaling import Number
 from seglab.methods.agglomerative import Agglomerative
@@ -28,6 +29,7 @@ METHODS = {
     "som": "a self-organizing map",
 }
 QUICK_STARTS = 3  # for resamples and references, of which there are hundreds
+CLASS_STARTS = 10
 BRANCHES = 100  # a tree places new rows by the averages of up to this many of its branches
 
 
@@ -68,17 +70,33 @@ class Partition(NamedTuple):
     bic: float = np.nan
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True)
+class Rows:
     """Prepared values, and the same with gaps filled for the methods that cannot skip them."""
 
     preparation: Preparation
     values: Floats
     filled: Floats
+    points: Floats  # of the filled rows
 
-    @property
-    def points(self) -> Floats:
-        """The filled rows as points."""
-        return numeric_matrix(self.preparation.points(self.filled))
+    @classmethod
+    def of(cls, preparation: Preparation, values: Floats, rng: np.random.Generator) -> "Rows":
+        """Fill the gaps in `values` and spell the rows out as points."""
+        filled = fill_gaps(values, preparation, rng)
+        return cls(preparation, values, filled, numeric_matrix(preparation.points(filled)))
+
+
+class Search(NamedTuple):
+    """How to fit: `counts` repeats rows, as a resample does, and a `quick` search has few starts.
+
+    `rivals` holds labels by k that are tried as one more start, so that a resample is never
+    counted as disagreeing only because the quick search missed the better fit.
+    """
+
+    seed: int
+    counts: Ints
+    quick: bool
+    rivals: dict[int, Ints]
 
 
 def partitions(
@@ -89,72 +107,87 @@ def partitions(
     *,
     counts: Ints | None = None,
     quick: bool = False,
+    rivals: dict[int, Ints] | None = None,
 ) -> dict[int, Partition]:
-    """Segment the rows for each k that they allow. `counts` repeats rows, as a resample does."""
+    """Segment the rows for each k that they allow. `Search` explains the options."""
     counts = np.ones(len(rows.values), dtype=int) if counts is None else counts
-    if method == "latent_class":
-        return dict(_latent_classes(rows, ks, seed, counts, quick))
-    points = rows.points
-    distinct = count_distinct(points, counts.astype(float), enough=max(ks))
-    by_method = {"kmeans": _kmeans, "hierarchical": _tree, "som": _map}[method]
-    return dict(by_method(points, [k for k in ks if k <= distinct], seed, counts, quick))
+    distinct = count_distinct(rows.points, counts.astype(float), enough=max(ks))
+    fit = {"kmeans": _kmeans, "hierarchical": _tree, "som": _map, "latent_class": _latent_classes}
+    search = Search(seed, counts, quick, rivals or {})
+    return dict(fit[method](rows, [k for k in ks if k <= distinct], search))
 
 
 Found = Iterator[tuple[int, Partition]]
 
 
-def _kmeans(points: Floats, ks: list[int], seed: int, counts: Ints, quick: bool) -> Found:
-    effort: dict[str, Any] = {"n_init": QUICK_STARTS, "refine": False, "tol": 1e-4} if quick else {}
+def _kmeans(rows: Rows, ks: list[int], search: Search) -> Found:
+    effort = {"n_init": QUICK_STARTS, "refine": False} if search.quick else {}
+    make, points = partial(KMeans, random_state=search.seed, **effort), rows.points
     for k in ks:
-        model = KMeans(k, random_state=seed, **effort).fit(points, sample_weight=counts)
-        yield k, Partition(model.labels_, Centers(model.cluster_centers_.tolist(), [*range(k)]))
+        models = [make(k)]
+        if k in search.rivals:
+            models.append(make(k, init=averages(points, search.rivals[k])))
+        best = min(
+            (model.fit(points, sample_weight=search.counts) for model in models),
+            key=lambda model: model.inertia_,
+        )
+        yield k, Partition(best.labels_, Centers(best.cluster_centers_.tolist(), [*range(k)]))
 
 
-def _tree(points: Floats, ks: list[int], seed: int, counts: Ints, quick: bool) -> Found:
-    drawn = points.repeat(counts, axis=0)
+def _tree(rows: Rows, ks: list[int], search: Search) -> Found:
+    points = rows.points
+    drawn = points.repeat(search.counts, axis=0)
     tree = Agglomerative(1).fit(drawn)
-    branches = tree.cut(max([*ks, min(BRANCHES, len(drawn) // (4 * FEW_ROWS))]))
+    n_branches = max([*ks, min(BRANCHES, len(drawn) // (4 * FEW_ROWS))])
+    branches = tree.cut(count_distinct(points, search.counts.astype(float), enough=n_branches))
+    kept = np.bincount(branches) >= FEW_ROWS
+    branch_centers = averages(drawn, branches)[kept]
+    first_rows = np.unique(branches, return_index=True)[1][kept]
     for k in ks:
         cut = tree.cut(k)
         # Each segment's own average stands in for its branches that are too small to keep.
-        segment_of = np.zeros(branches.max() + 1, dtype=int)
-        segment_of[branches] = cut
-        kept = np.bincount(branches) >= FEW_ROWS
-        centers = np.vstack([averages(drawn, cut), averages(drawn, branches)[kept]])
-        rule = Centers(centers.tolist(), [*range(k), *segment_of[kept].tolist()])
+        centers = np.vstack([averages(drawn, cut), branch_centers])
+        rule = Centers(centers.tolist(), [*range(k), *cut[first_rows].tolist()])
         labels = np.take(rule.segments, nearest_on_known(points, centers))
-        labels[np.arange(len(points)).repeat(counts)] = cut
+        labels[np.arange(len(points)).repeat(search.counts)] = cut
         yield k, Partition(labels, rule)
 
 
-def _map(points: Floats, ks: list[int], seed: int, counts: Ints, quick: bool) -> Found:
-    drawn = points.repeat(counts, axis=0)
+def _map(rows: Rows, ks: list[int], search: Search) -> Found:
+    points = rows.points
+    drawn = points.repeat(search.counts, axis=0)
     side = int(np.clip(np.sqrt(len(drawn) / (2 * FEW_ROWS)), 4, 10))
-    cells = SOM((side, side), random_state=seed).fit(drawn).labels_
+    cells = SOM((side, side), random_state=search.seed).fit(drawn).labels_
     # A cell is kept as the average of its rows, since its weights could all but copy one of them.
     hits = np.bincount(cells)
-    kept = hits >= FEW_ROWS
+    kept = hits >= (FEW_ROWS if len(drawn) >= 20 * FEW_ROWS else 2)
     centers, hits = averages(drawn, cells)[kept], hits[kept]
-    for k in ks:
-        if k <= len(centers):
-            groups = KMeans(k, refine=not quick, random_state=seed).fit(centers, sample_weight=hits)
-            rule = Centers(centers.tolist(), groups.labels_.tolist())
-            yield k, Partition(groups.labels_[nearest_on_known(points, centers)], rule)
+    for k in [k for k in ks if k <= len(centers)]:
+        groups = KMeans(k, refine=not search.quick, random_state=search.seed)
+        segments = groups.fit(centers, sample_weight=hits).labels_
+        rule = Centers(centers.tolist(), segments.tolist())
+        yield k, Partition(segments[nearest_on_known(points, centers)], rule)
 
 
-def _latent_classes(rows: Rows, ks: Sequence[int], seed: int, counts: Ints, quick: bool) -> Found:
+def _latent_classes(rows: Rows, ks: list[int], search: Search) -> Found:
+    seed, counts, quick, rivals = search
     answers = _answers(rows.values, rows.preparation)
     measured = answers.columns[~rows.preparation.is_discrete]
     constant = measured[answers.loc[counts > 0, measured].nunique() < 2]
     answers, continuous = answers.drop(columns=constant), measured.drop(constant).tolist()
-    effort: dict[str, Any] = {"n_init": 4, "tol": 1e-5} if quick else {"n_init": 20, "tol": 1e-8}
-    for k in ks:
+    make = partial(
+        LatentClass, continuous=continuous, tol=1e-4 if quick else 1e-7, random_state=seed
+    )
+    # EM is slow from a random start and quick from k-means, so only a full fit tries both.
+    for k, rough in _kmeans(rows, ks, Search(seed, counts, True, {})):
+        models = [make(k, init=rough.labels)]
+        models += [make(k, init=rivals[k])] if k in rivals else []
+        models += [] if quick else [make(k, n_init=CLASS_STARTS)]
         try:
-            model = LatentClass(k, continuous=continuous, random_state=seed, **effort)
-            model.fit(answers, sample_weight=counts)
+            best = min((m.fit(answers, sample_weight=counts) for m in models), key=lambda m: m.bic_)
         except NotIdentifiedError:
             return
-        yield k, Partition(model.labels_, Classes(model.to_dict(), [*range(k)]), model.bic_)
+        yield k, Partition(best.labels_, Classes(best.to_dict(), [*range(k)]), best.bic_)
 
 
 def _answers(values: Floats, preparation: Preparation) -> pd.DataFrame:

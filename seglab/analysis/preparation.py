@@ -13,17 +13,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seglab.analysis.categories import MAX_LEVELS, Category, common_levels
-from seglab.analysis.scaling import Number, choose_scale
+from seglab.analysis.categories import FEW_ROWS, MAX_LEVELS, Category, common_levels, factorize
+from seglab.analysis.scaling import Number, choose_scale, finite_numbers
 from seglab.methods.compiled import in_parallel
 from seglab.methods.validation import Floats, Ints, Table, as_table, check_choice
-from seglab.tables.columns import is_free_text, is_id
+from seglab.tables.columns import MEASURE_WORDS, has_id_name, is_free_text, is_id, name_words
 
 FORMS, DESCRIBES, LEFT_OUT, ID = "forms segments", "describes", "left out", "id"
 TREATMENTS = ("number", "log", "category")
 USUAL_LEVELS = 30  # a column with more takes part only when it is asked for
 CODE_LEVELS = 4  # whole numbers with no more values than this are taken for codes
 MAX_WIDTH = 1_000
+GLANCE = 2_000  # rows that are enough to rule a guess about a column out
 
 
 @dataclass(frozen=True)
@@ -167,14 +168,15 @@ def _decide(
     include = "name it in columns"
     if known.empty or _is_constant(known):
         return None, Decision(name, LEFT_OUT, "empty" if known.empty else "constant", "")
-    if not (wanted or treatment):
+    is_number = wanted is not False and _is_spoilt_numbers(known)
+    if not (wanted or treatment or is_number):
         if is_id(column):
             return None, Decision(name, ID, "looks like an id", include)
         if is_free_text(column):
             return None, Decision(name, LEFT_OUT, "free text", include)
 
     recipe: Number | Category
-    if treatment == "category" or (treatment is None and holds_categories(known)):
+    if treatment == "category" or (not (treatment or is_number) and holds_categories(known)):
         recipe = common_levels(column)
         n_levels, n_common = len(recipe.levels), np.isfinite(recipe.values(known)).sum()
         if wanted and n_levels > MAX_LEVELS:
@@ -191,6 +193,10 @@ def _decide(
             how += f"; {len(known) - n_common:,} with rare values count as missing"
         other = "number" if column.dtype.kind in "iuf" else None
     else:
+        if column.dtype.kind in "OU":
+            column = pd.Series(finite_numbers(column), column.index, name=name)
+            if _is_constant(known := column.dropna()):
+                return None, Decision(name, LEFT_OUT, "constant", "")
         recipe, how = choose_scale(column, None if treatment is None else treatment == "log")
         n_common, other = len(known), "log" if recipe.log_unit is None else "number"
 
@@ -207,20 +213,30 @@ def _decide(
 
 
 def _is_constant(known: pd.Series) -> bool:
-    if known.dtype.kind == "O":
-        return known.astype(str).nunique() == 1
-    return bool((known == known.iloc[0]).all())
+    return all(len(factorize(part)[1]) == 1 for part in (known.iloc[:GLANCE], known))
+
+
+def _is_spoilt_numbers(known: pd.Series) -> bool:
+    """Measurements that a blank or a stray word turned into text. Pure digits may be codes."""
+    if known.dtype.kind not in "OU" or isinstance(known.dtype, pd.CategoricalDtype):
+        return False
+    numbers = pd.to_numeric(known.iloc[:: 1 + len(known) // GLANCE].astype(object), errors="coerce")
+    is_varied = numbers.notna().mean() >= 0.9 and numbers.nunique() > USUAL_LEVELS
+    return bool(is_varied and (numbers % 1 != 0).any() and not has_id_name(known.name))
 
 
 def holds_categories(known: pd.Series) -> bool:
     """Whether a column's known values are text, booleans or a few small codes."""
     if known.dtype.kind not in "iuf":
         return known.dtype.kind not in "mMc"
-    if known.iloc[:1000].nunique() > CODE_LEVELS:
+    if known.iloc[:GLANCE].nunique() > CODE_LEVELS:
         return False
-    distinct = known.unique().astype(float)
-    is_code = len(distinct) <= CODE_LEVELS and np.isin(distinct, np.arange(10)).all()
-    return bool(is_code and len(known) >= 5 * len(distinct))
+    counts = known.value_counts()
+    if len(counts) > CODE_LEVELS or not np.isin(counts.index.astype(float), np.arange(10)).all():
+        return False
+    if set(counts.index) == {0, 1}:
+        return True
+    return bool(counts.min() >= FEW_ROWS and not MEASURE_WORDS.intersection(name_words(known.name)))
 
 
 def _names(argument: str, given: Any, table: pd.DataFrame) -> list[str]:

@@ -33,10 +33,10 @@ class Trait:
     above: str  # the words for a segment that is above average, and for one below
     below: str | None
 
-    def words(self, segment: int) -> str | None:
+    def words(self, segment: int, least: float) -> str | None:
         """What this trait says about a segment, if it marks the segment at all."""
         contrast, value = self.contrasts[segment], self.by_segment[segment]
-        if abs(contrast) < MARKER or value is None:
+        if abs(contrast) < least or value is None:
             return None
         if self.kind == "share" and (value < 0.5) == (contrast > 0):
             return None  # unusual for the table, yet not true of most members
@@ -68,12 +68,12 @@ def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> lis
     return [trait for traits in in_parallel(traits_of, names) for trait in traits]
 
 
-def markers(traits: list[Trait], segment: int) -> list[str]:
+def markers(traits: list[Trait], segment: int, least: float = MARKER) -> list[str]:
     """What sets a segment apart, one phrase a column: forming columns first, strongest first."""
     ranked = sorted(traits, key=lambda t: (not t.forms, -round(abs(t.contrasts[segment]), 6)))
     found: dict[str, str] = {}
     for trait in ranked:
-        if words := trait.words(segment):
+        if words := trait.words(segment, least):
             found.setdefault(trait.column, words)
     return list(found.values())
 
@@ -81,7 +81,11 @@ def markers(traits: list[Trait], segment: int) -> list[str]:
 def suggest_names(traits: list[Trait]) -> list[str]:
     """Name each segment after its two strongest markers, or more where that tells two apart."""
     forming = [trait for trait in traits if trait.forms]
-    found = [markers(forming, segment) for segment in range(len(traits[0].contrasts))]
+    # A large segment is most of the average, so it cannot be far from it.
+    found = [
+        markers(forming, segment) or markers(forming, segment, MARKER / 2)
+        for segment in range(len(traits[0].contrasts))
+    ]
     names: list[str] = []
     for segment, words in enumerate(found):
         others = found[:segment] + found[segment + 1 :]
@@ -139,6 +143,8 @@ def _shares(column: pd.Series, recipe: Category, labels: Ints, forms: bool) -> l
     shown, below = list(range(len(levels))), None
     if len(levels) == 2:  # one line says it all
         shown = [0 if level_key(levels[0]) == "1" else 1]
+        if set(levels) == {"0", "1"}:
+            levels = tuple("yes" if level == "1" else "no" for level in levels)
         below = f"{name}: {levels[1 - shown[0]]}"
 
     traits = []

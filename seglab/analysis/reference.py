@@ -62,6 +62,7 @@ def fit_reference(values: Floats, preparation: Preparation, rng: np.random.Gener
     target = _correlations(ordered)
     limit = np.where(np.outer(discrete, discrete), CLOSEST_DISCRETE, 1.0)
     noise = rng.standard_normal((CALIBRATION_ROWS, values.shape[1]))
+    noise = np.linalg.qr(noise)[0] * np.sqrt(CALIBRATION_ROWS)  # free of chance correlations
     latent = target
     for _ in range(4):
         reached = _correlations(_bend(noise, _mixing(latent), ordered_shapes))
@@ -76,7 +77,7 @@ def fill_valleys(ordered: Floats) -> Floats:
     With one peak, the steps between neighbouring values only shrink up to it and only grow after.
 
     >>> fill_valleys(np.array([0.0, 1, 2, 3, 13, 15, 17, 19])).round().tolist()
-    [0.0, 1.0, 2.0, 4.0, 8.0, 12.0, 15.0, 19.0]
+    [0.0, 1.0, 2.0, 5.0, 9.0, 12.0, 15.0, 18.0]
     """
     smooth = spread_ties(ordered)
     window = max(1, len(smooth) // 10)

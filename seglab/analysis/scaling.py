@@ -15,7 +15,7 @@ from seglab.methods.validation import LARGEST_VALUE, Floats, as_numbers
 
 SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
 VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides
-MOST_STRETCH = 6  # how far scaling by the clumps' spread may magnify a column
+MOST_STRETCH = 10  # how far scaling by the clumps' spread may magnify a column
 HEAP_SHARE = 0.1  # a column is discrete once one value holds this share of the rows
 
 
@@ -54,6 +54,8 @@ def finite_numbers(column: pd.Series, is_date: bool = False) -> Floats:
         column = _as_dates(column) - pd.Timestamp(0, unit="s", tz="UTC")
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
+    if column.dtype.kind in "OU":
+        column = column.mask(column.astype(str).str.strip().eq("").to_numpy())
     numbers = as_numbers(column)
     if (too_large := np.abs(numbers) > LARGEST_VALUE).any():
         row, value = next(iter(column[too_large].items()))
@@ -74,9 +76,9 @@ def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, st
     is_date = column.dtype.kind == "M"
     every = np.sort(finite_numbers(column.dropna(), is_date))
     ordered = every[np.linspace(0, len(every) - 1, min(len(every), SHAPE_ROWS)).astype(int)]
-    # Tidy amounts are their own unit. With zeros about, a small unit would open a gap above them.
+    # With zeros about, a small unit would open a gap between them and the rest.
     sizes = np.abs(ordered[ordered != 0])
-    unit = float(np.quantile(sizes, 0.1 if ordered[0] > 0 else 0.5))
+    unit = float(np.quantile(sizes, 0.02 if ordered[0] > 0 else 0.5))
     use_log = (not is_date and _log_helps(ordered, unit)) if log is None else log
     log_unit = unit if use_log else None
 
@@ -112,8 +114,9 @@ def clump_cuts(ordered: Floats) -> Floats:
     distinct, counts = np.unique(ordered, return_counts=True)
     if len(distinct) <= 11:  # ratings and small counts
         return np.empty(0)
-    if _is_heaped(ordered):
-        ordered = ordered[ordered != distinct[counts.argmax()]]
+    # Round prices and other favourite values would each pass for a clump, so level them.
+    counts = counts.clip(max=2 * int(np.median(counts)))
+    ordered = distinct.repeat(counts)
     # The width that a fixed number of neighbouring rows takes up is large in a valley.
     window = max(10, len(ordered) // 50)
     smooth = spread_ties(ordered)
@@ -137,16 +140,14 @@ def _log_helps(ordered: Floats, unit: float) -> bool:
     plain = (ordered - low) / (high - low)
     skew = np.mean((plain - plain.mean()) ** 3) / plain.std() ** 3
     # Amounts are rarely negative, so there it takes more to believe in a multiplicative scale.
-    if skew < (1 if ordered[0] >= 0 else 2):
-        return False
-    logged = _logged(ordered, unit)
+    is_skewed = skew >= (1 if ordered[0] >= 0 else 2)
     cuts = clump_cuts(plain)
     if not len(cuts):
-        return True
+        return is_skewed
     # Under which scale are the same clumps tighter? The slope of the log makes the two comparable.
     slope = np.exp(-np.log(unit + np.abs(ordered)).mean())
-    logged_cuts = _logged(low + cuts * (high - low), unit)
-    return _spread_within(logged, logged_cuts) / slope < _spread_within(plain, cuts) * (high - low)
+    logged = _spread_within(_logged(ordered, unit), _logged(low + cuts * (high - low), unit))
+    return ordered[0] >= 0 and logged / slope < 0.95 * _spread_within(plain, cuts) * (high - low)
 
 
 def _logged(numbers: Floats, unit: float | None) -> Floats:

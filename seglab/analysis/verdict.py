@@ -15,7 +15,7 @@ from seglab.methods.validation import Floats, Ints
 
 Verdict = Literal["natural", "reproducible", "constructed"]
 STABLE = 0.8  # the least stability of a segment that counts as found again
-SEPARATE = 3.75  # clear of the 3.46 that cutting an even spread gives
+SEPARATE = 4.2  # well clear of the 3.46 that cutting an even spread gives
 MEANINGS = {
     "natural": "The customers fall into separate groups.",
     "reproducible": "The segments are not separate groups, but they are a dependable way to "
@@ -71,27 +71,25 @@ class Trial:
     @property
     def verdict(self) -> Verdict:
         """One of "natural", "reproducible" and "constructed"."""
-        if self.stability.min() < STABLE or self.has_sliver:
+        if self.stability.min() < STABLE or self.has_sliver or self.bic > self.bic_of_fewer:
             return "constructed"
-        is_natural = self.separation > self.needed and not self.bic > self.bic_of_fewer
-        return "natural" if is_natural else "reproducible"
+        return "natural" if self.separation > self.needed else "reproducible"
 
     @property
     def reasons(self) -> list[str]:
         """The grounds for the verdict, in plain words."""
-        gap = f"The closest two segments are {self.separation:.1f} standard deviations apart"
+        gap = f"The closest two segments are {self.separation:.1f} standard deviations apart."
         if len(self.reference):
             gap += (
-                f". Cutting look-alike data that has no groups gives {np.median(self.reference):.1f}"
-                f", and separate groups need more than {self.needed:.1f}"
+                f" Cutting look-alike data with no groups gives {np.median(self.reference):.1f}; "
+                f"it takes more than {self.needed:.1f} to count as separate groups."
             )
-        weak = int((self.stability < STABLE).sum())
-        found = "every segment is" if not weak else f"{weak} of {len(self.stability)} segments "
-        found += "" if not weak else "is not" if weak == 1 else "are not"
+        stable = int((self.stability >= STABLE).sum())
         reasons = [
-            f"{gap}.",
-            f"In {len(self.stabilities)} resamples of the rows, {found} found again: the lowest "
-            f"stability is {self.stability.min():.2f} out of 1, and {STABLE} counts as stable.",
+            gap,
+            f"{len(self.stabilities)} resamples of the rows find {stable} of the "
+            f"{len(self.stability)} segments again. The lowest stability is "
+            f"{self.stability.min():.2f} out of 1, and {STABLE} counts as stable.",
         ]
         if self.bic > self.bic_of_fewer:
             reasons.append("Fewer classes explain the data as well (their BIC is lower).")

@@ -50,7 +50,9 @@ def as_figure(value: float | None, kind: str = "mean") -> str:
     size = abs(value)
     if size >= 1e15 or 0 < size < 0.1:
         return f"{value:.2g}"
-    return f"{value:,.{0 if size >= 100 else 1 if size >= 10 else 2}f}"
+    if size >= 10_000:  # and not before, or a year would read 1,972
+        return f"{value:,.0f}"
+    return f"{value:.{0 if size >= 100 else 1 if size >= 10 else 2}f}"
 
 
 def _as_png(figure: Any) -> str:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -94,7 +93,7 @@ def _add_sheet(
 def _write_row(sheet: Any, row: int, values: Iterable[Any]) -> None:
     """Only `write_string` keeps all text as text: `write` runs "=1+1" as a formula."""
     for column, value in enumerate(values):
-        if isinstance(value, int | float | Real) and abs(value) < EXACT:
+        if isinstance(value, int | float) and abs(value) < EXACT:
             sheet.write_number(row, column, value)
         elif isinstance(value, str) or pd.isna(value) is not True:
             sheet.write_string(row, column, str(value))

@@ -1,0 +1,152 @@
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from seglab import load, segment
+from tests.segmentation.customers import METHODS, customers, groups
+
+SAVED = Path(__file__).with_name("saved")
+
+
+def reloaded(result, folder):
+    result.save(folder / "segments.json")
+    return load(folder / "segments.json")
+
+
+def test_assign_reproduces_labels_before_and_after_saving(each_method, tmp_path):
+    table, again = customers(), reloaded(each_method, tmp_path)
+    placed = each_method.assign(table)
+    agreement = (placed["segment"] == each_method.labels).mean()
+    assert agreement >= (0.99 if each_method.method == "hierarchical" else 1)
+    assert placed["customer_id"].equals(table["customer_id"])
+    pd.testing.assert_frame_equal(again.assign(table), placed, check_exact=True)
+    assert again.model == each_method.model
+    assert repr(again) == repr(each_method)
+    for row in 0, 5, 9, 100:
+        alone = again.assign(table.iloc[[row]])
+        pd.testing.assert_frame_equal(alone, placed.iloc[[row]], check_exact=True)
+
+
+def test_next_months_columns_may_read_as_other_types(each_method):
+    table = customers(seed=1).drop(index=9)
+    retyped = table.astype({"plan": float, "member": int, "age": object, "spend": str})
+    retyped = retyped.rename(columns=str.upper).iloc[:, ::-1].assign(extra=1)
+    pd.testing.assert_frame_equal(each_method.assign(retyped), each_method.assign(table))
+
+
+@pytest.mark.filterwarnings("ignore::seglab.tables.reading.ReadingNote")
+def test_a_later_file_is_read_like_the_first(tmp_path):
+    table = customers().drop(columns="plan")
+    first = table.to_csv(sep=";", decimal=",", date_format="%d/%m/%Y", index=False)
+    result = segment(io.StringIO(first), columns=["age", "spend", "joined"], k=3)
+    later = "customer_id;age;spend;joined\n123;45;1.200;01/02/2021\n"
+    meant = pd.DataFrame(
+        {"customer_id": ["123"], "age": 45, "spend": 1200, "joined": pd.Timestamp("2021-02-01")}
+    )
+    placed = reloaded(result, tmp_path).assign(io.StringIO(later))
+    pd.testing.assert_frame_equal(placed, result.assign(meant))
+
+
+def test_odd_rows_are_placed_and_flagged(each_method):
+    new = customers().iloc[[3, 3, 3, 3]].reset_index(drop=True)
+    new.loc[1, "plan"], new.loc[2, "spend"], new.loc[3, "age"] = "platinum", 1e9, np.nan
+    placed = each_method.assign(new)
+    assert placed["segment"].tolist() == [1, 1, 1, 1]
+    assert placed["unseen"].tolist() == ["", "plan: platinum", "", ""]
+    assert placed["far"].tolist() == [False, False, True, False]
+    assert placed["missing"].tolist() == [0, 1, 0, 1]
+
+
+def test_a_row_between_the_segments_is_far():
+    result = segment(customers(), columns=["age", "spend"], k=3)
+    assert result.assign(pd.DataFrame({"age": [25], "spend": [450]}))["far"].item()
+    assert result.assign(customers(seed=2))["far"].mean() < 0.02
+
+
+def test_a_missing_column_or_a_word_for_a_number_is_an_error(result):
+    with pytest.raises(ValueError, match=r"lacks \['spend'\]"):
+        result.assign(customers().drop(columns="spend"))
+    with pytest.raises(ValueError, match="'spend' must be numeric, but row 0 holds 'lots'"):
+        result.assign(customers().assign(spend="lots"))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_file_holds_no_customer(method, tmp_path):
+    table = customers()
+    table.loc[0, ["age", "spend"]] = 85.125, 901.375  # alone in its corner of any map or tree
+    result = segment(table, method=method, k=3)
+    result.save(tmp_path / "s.json")
+    text = (tmp_path / "s.json").read_text(encoding="utf-8")
+    assert not any(word in text for word in [*table["customer_id"], "Smith", "Zebedee"])
+    points = result.model.preparation.transform(table).to_numpy()[:, :2]
+    saved = json.loads(text)
+    for center in [s["center"] for s in saved["segments"]] + saved["rule"].get("centers", []):
+        assert np.nanmin(np.abs(points - center[:2]).max(axis=1)) > 1e-6
+    with pytest.raises(ValueError, match="holds no customers"):
+        _ = load(tmp_path / "s.json").labels
+
+
+def test_a_segment_of_one_is_not_saved(tmp_path):
+    result = segment(pd.DataFrame({"x": [1.5, 1.6, 1.7, 9.5]}), k=2)
+    with pytest.raises(ValueError, match="one member"):
+        result.save(tmp_path / "s.json")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_files_of_format_1_still_load(method):
+    result = load(SAVED / f"{method}.json")
+    assert (result.method, result.k, result.verdict) == (method, 3, "natural")
+    assert result.assign(customers(120, seed=3))["segment"].tolist() == groups(120).tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "not JSON"),
+        (b"\x80\x04\x95 a pickle", "not JSON"),
+        (b"[" * 100_000, "not JSON"),
+        (b"[1, 2]", "not a segmentation"),
+        (b'{"cells": []}', "not a segmentation"),
+        (b'{"format": "seglab-segmentation", "version": 2}', "newer seglab"),
+        (b'{"format": "seglab-segmentation", "version": 1}', r"damaged \(method"),
+        ((SAVED / "som.json").read_bytes()[:900], "damaged"),
+    ],
+    ids=range(8),
+)
+def test_foreign_and_newer_files_are_refused(content, message, tmp_path):
+    (tmp_path / "s.json").write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        load(tmp_path / "s.json")
+
+
+def places(node):
+    for key in node if isinstance(node, dict) else range(len(node)):
+        yield node, key
+        if isinstance(node[key], dict | list):
+            yield from places(node[key])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["kmeans", "latent_class"])
+def test_a_damaged_file_is_refused_or_still_works(method, tmp_path):
+    rng, table, refused = np.random.default_rng(0), customers(120).head(3), 0
+    for _ in range(40):
+        saved = json.loads((SAVED / f"{method}.json").read_text(encoding="utf-8"))
+        node, key = (found := list(places(saved)))[rng.integers(len(found))]
+        node[key] = [None, "x", [], {}, float("nan"), -1][rng.integers(6)]
+        if rng.random() < 0.3:
+            del node[key]
+        (tmp_path / "s.json").write_text(json.dumps(saved), encoding="utf-8")
+        try:
+            result = load(tmp_path / "s.json")
+        except ValueError as error:
+            assert "s.json" in str(error)
+            refused += 1
+        else:
+            assert result.assign(table)["segment"].between(0, 2).all() and result._repr_html_()
+    assert refused > 20

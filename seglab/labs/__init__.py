@@ -7,12 +7,16 @@ from seglab.labs.color_map import ColorMapLab
 from seglab.labs.kmeans import KMeansLab
 from seglab.labs.lab import Lab
 from seglab.labs.latent_class import LatentClassLab
+from seglab.labs.segment import SegmentLab
 from seglab.labs.unusual import UnusualLab
+from seglab.labs.verdict import VerdictLab
 
 __all__ = [
     "ColorMapLab",
     "KMeansLab",
     "Lab",
     "LatentClassLab",
+    "SegmentLab",
     "UnusualLab",
+    "VerdictLab",
 ]

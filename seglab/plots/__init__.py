@@ -16,6 +16,7 @@ from seglab.plots.maps import (
 from seglab.plots.panels import filmstrip
 from seglab.plots.segments import evidence, profile
 from seglab.plots.trees import dendrogram
+from seglab.plots.verdicts import separation, stability
 
 __all__ = [
     "bic_curve",
@@ -35,8 +36,10 @@ __all__ = [
     "mid_map",
     "outline_cells",
     "profile",
+    "separation",
     "som_images",
     "som_map",
     "som_schedule",
     "som_steps",
+    "stability",
 ]

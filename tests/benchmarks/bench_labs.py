@@ -18,6 +18,8 @@ CASES = [
     ("k-means lab, 2,000 rows", "KMeansLab(blobs)", ["Frame", "Clusters"]),
     ("Colour lab", "ColorMapLab()", ["Frame", "Starting radius"]),
     ("Unusual rows lab", "UnusualLab()", ["Flag the top (%)"]),
+    ("Verdict lab", "VerdictLab()", ["Gap", "Segments"]),
+    ("Segment lab", "SegmentLab(k=5)", ["Segments"]),
 ]
 MOVES = 12
 SET_UP = """

@@ -18,9 +18,22 @@ import math
 
 import numpy as np
 
-from seglab.methods.compiled import kernel
+from seglab.methods.compiled import check_for_stop, kernel
 from seglab.methods.distance import ColumnWeights
-from seglab.methods.pairs import EuclideanPairs, Pairs, pair_position, row_start, squared_distances
+from seglab.methods.distance_table import (
+    AVERAGE,
+    CENTROID,
+    COMPLETE,
+    LINKAGES,
+    SINGLE,
+    WARD,
+    DistanceTable,
+    absorb,
+    current_line,
+    new_table,
+)
+from seglab.methods.nearest import first_smallest, squared_distances
+from seglab.methods.pairs import BLOCK, EuclideanPairs, Pairs, as_blocks
 from seglab.methods.precomputed import GivenPairs
 from seglab.methods.tree import Tree
 from seglab.methods.tree_search import (
@@ -30,6 +43,7 @@ from seglab.methods.tree_search import (
     enqueue,
     front,
     nearest_center,
+    neighbors_together,
     new_queue,
     pack,
     replace_pair,
@@ -37,67 +51,32 @@ from seglab.methods.tree_search import (
 )
 from seglab.methods.validation import Floats, Ints, check_choice
 
-LINKAGES = ("single", "complete", "average", "centroid", "ward")
-SINGLE, COMPLETE, AVERAGE, CENTROID, WARD = range(5)
-
 MAX_LINEAR_ROWS = 500_000  # Ward, centroid and single linkage on numeric rows
 VALUES_PER_CALL = 100_000_000  # keeps each kernel call short enough to interrupt
 
 
 @kernel
-def distance_to_merged(
-    linkage: int, to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: float
-) -> float:
-    """How far a cluster of n rows is from A and B once they have merged (Lance and Williams)."""
-    if linkage == SINGLE:
-        return min(to_a, to_b)
-    if linkage == COMPLETE:
-        return max(to_a, to_b)
-    share_b = n_b / (n_a + n_b)
-    average = to_a + share_b * (to_b - to_a)
-    if linkage == AVERAGE:
-        return average
-    if linkage == CENTROID:  # this and Ward's rule work on squared distances
-        return average - share_b * (1 - share_b) * a_to_b
-    return ((n + n_a) * to_a + (n + n_b) * to_b - n * a_to_b) / (n + n_a + n_b)
-
-
-@kernel
 def merge_in_table(
-    distances: Floats, linkage: int, sizes: Floats, alive: Ints, queue: Queue,
-    merges: Floats, done: int, n_searches: int,
-) -> int:  # fmt: skip
+    table: DistanceTable, linkage: int, queue: Queue, done: int, n_searches: int
+) -> int:
     """Go on merging the closest pair in a table of distances. Returns the merges done so far."""
-    n = len(sizes)
+    sizes = table.sizes
     for _ in range(n_searches):
         a, b, is_closest = front(queue, sizes)
         if is_closest:
-            height, n_a, n_b, n_alive = queue.distance[a], sizes[a], sizes[b], 0
-            merges[done, 0], merges[done, 1], merges[done, 2] = a, b, height
-            sizes[a], sizes[b] = n_a + n_b, 0
-            for other in alive[: n - done]:
-                alive[n_alive] = other
-                n_alive += other != b
-                if other != a and other != b:
-                    to_a, to_b = pair_position(n, other, a), pair_position(n, other, b)
-                    distances[to_a] = distance_to_merged(
-                        linkage, distances[to_a], distances[to_b], height, sizes[other], n_a, n_b
-                    )
-                    distances[to_b] = INFINITY
-                    if (
-                        linkage == CENTROID
-                        and other < a
-                        and distances[to_a] < queue.distance[other]
-                    ):
-                        enqueue(queue, sizes, other, a, distances[to_a])
-            distances[pair_position(n, a, b)] = INFINITY
+            absorb(table, linkage, a, b, done)
             enqueue(queue, sizes, b, b, INFINITY)
             done += 1
-            if done == len(merges):
+            if done == len(table.merges):
                 break
-        # Each pair is watched by its earlier cluster, whose distances lie side by side.
-        later, distance = smallest(distances[row_start(n, a) : row_start(n, a + 1)])
-        enqueue(queue, sizes, a, min(a + 1 + later, n - 1), distance)
+            if linkage == CENTROID:  # a new centre can be nearer than both old ones were
+                for other in range(a):
+                    if sizes[other] > 0:
+                        distance = current_line(table, linkage, other, done)[a - other - 1]
+                        if distance < queue.distance[other]:
+                            enqueue(queue, sizes, other, a, distance)
+        later, distance = smallest(current_line(table, linkage, a, done))
+        enqueue(queue, sizes, a, min(a + 1 + later, len(sizes) - 1), distance)
     return done
 
 
@@ -120,30 +99,31 @@ def merge_centers(
             done += 1
             if done == len(merges):
                 break
-        neighbor, squared_height = nearest_center(blocks, a, centers[a])
+        looks_back = not is_ward and sizes[a] > 1  # a new centre can be nearer than both old ones
+        neighbor, squared_height = nearest_center(blocks, a, centers[a], looks_back)
         enqueue(queue, sizes, a, neighbor, squared_height)
     return done
 
 
 @kernel
 def grow_spanning_tree(
-    columns: Floats, rows: Ints, reach: Floats, newest: Floats, scratch: Floats,
+    blocks: Floats, rows: Ints, reach: Floats, newest: Floats, squares: Floats,
     merges: Floats, done: int, n_searches: int,
 ) -> int:  # fmt: skip
     """Go on adding the row nearest to those reached so far (Prim), moving it behind the rest."""
     for step in range(done, min(done + n_searches, len(merges))):
         n_left = len(merges) - step
-        for feature in range(len(newest)):
-            newest[feature] = columns[feature, n_left]
-        squared_distances(columns, step - step, newest, scratch[:n_left])
-        for j in range(n_left):
-            reach[j] = min(reach[j], scratch[j])
-        j, squared_height = smallest(reach[:n_left])
-        merges[step, 0], merges[step, 1], merges[step, 2] = rows[n_left], rows[j], squared_height
-        last = n_left - 1
+        for first in range(0, n_left, BLOCK):
+            squared_distances(blocks[first // BLOCK], newest, squares)
+            block_reach = reach[first:]
+            for j in range(len(squares)):
+                block_reach[j] = min(block_reach[j], squares[j])
+        j, last = first_smallest(reach[:n_left]), n_left - 1
+        merges[step, 0], merges[step, 1], merges[step, 2] = rows[n_left], rows[j], reach[j]
         rows[j], rows[last], reach[j] = rows[last], rows[j], reach[last]
-        for column in columns:
-            column[j], column[last] = column[last], column[j]
+        for feature in range(len(newest)):
+            newest[feature] = blocks[j // BLOCK, feature, j % BLOCK]
+            blocks[j // BLOCK, feature, j % BLOCK] = blocks[last // BLOCK, feature, last % BLOCK]
     return min(done + n_searches, len(merges))
 
 
@@ -151,10 +131,11 @@ def _link_table(pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
     distances, n = pairs.condensed(), len(pairs)
     if linkage in (CENTROID, WARD):
         distances **= 2
-    merges, done, alive, queue = np.empty((n - 1, 3)), 0, np.arange(n), new_queue(n)
+    table, queue, done = new_table(distances, sizes), new_queue(n), 0
     while done < n - 1:
-        n_searches = 1 + VALUES_PER_CALL // (10 * n)
-        done = merge_in_table(distances, linkage, sizes, alive, queue, merges, done, n_searches)
+        check_for_stop()
+        done = merge_in_table(table, linkage, queue, done, 1 + VALUES_PER_CALL // (10 * n))
+    merges = table.merges[:, :3].copy()
     if linkage in (CENTROID, WARD):
         merges[:, 2] **= 0.5
     return merges
@@ -166,26 +147,32 @@ def _link_centers(columns: Floats, sizes: Floats, is_ward: bool) -> Floats:
     centers = np.subtract(columns.T, middle, order="C")
     unit = 2.0 ** math.frexp(np.abs(centers).max())[1]  # a power of two divides without rounding
     centers /= unit
+    order = neighbors_together(centers)
+    centers, sizes = centers[order], sizes[order]
     merges, done, queue = np.empty((len(sizes) - 1, 3)), 0, new_queue(len(sizes))
     while done < len(merges):
         alive = sizes.nonzero()[0]
+        # Squared distance over the sum of two slacks is the squared height of a merge.
         slack = 0.5 / np.maximum(sizes, 1) if is_ward else np.full(len(sizes), 0.5)
         blocks = pack(centers, alive, slack)
         until = min(done + max(len(alive) // 3, 300), len(merges))  # then the blocks are too empty
         n_searches = 1 + VALUES_PER_CALL // blocks.centers.size
         while done < until:
+            check_for_stop()
             done = merge_centers(
                 centers, is_ward, sizes, blocks, queue, merges, done, min(n_searches, 1000)
             )
+    merges[:, :2] = order[merges[:, :2].astype(np.int64)]
     merges[:, 2] = np.sqrt(merges[:, 2]) * unit
     return merges
 
 
 def _link_spanning_tree(columns: Floats) -> Floats:
-    n_features, n = columns.shape
-    state = columns.copy(), np.arange(n), np.full(n, INFINITY), np.empty(n_features), np.empty(n)
+    n, newest = columns.shape[1], columns[:, -1].copy()
+    state = as_blocks(columns), np.arange(n), np.full(n + BLOCK, INFINITY), newest, np.empty(BLOCK)
     merges, done = np.empty((n - 1, 3)), 0
     while done < n - 1:
+        check_for_stop()
         done = grow_spanning_tree(*state, merges, done, 1 + VALUES_PER_CALL // columns.size)
     merges[:, 2] **= 0.5
     return merges[merges[:, 2].argsort(kind="stable")]

@@ -18,7 +18,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from seglab.methods.compiled import in_parallel, kernel, spans
-from seglab.methods.pairs import PAIRS_PER_CALL, TILE, TablePairs, widest_first
+from seglab.methods.pairs import PAIRS_PER_CALL, TablePairs, widest_first
 from seglab.methods.validation import (
     Floats,
     Ints,
@@ -30,6 +30,8 @@ from seglab.methods.validation import (
 )
 
 ColumnWeights = Mapping[Any, float] | pd.Series | ArrayLike | None
+
+TILE = 512  # running totals that fit in the processor's fastest cache
 
 
 @kernel

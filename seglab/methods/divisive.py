@@ -7,7 +7,7 @@ to the rest. A split's height is the cluster's *diameter*: the longest distance 
 
 import numpy as np
 
-from seglab.methods.compiled import kernel, spans
+from seglab.methods.compiled import check_for_stop, kernel, spans
 from seglab.methods.distance import ColumnWeights
 from seglab.methods.pairs import Pairs, pair_position, row_start
 from seglab.methods.tree import Tree
@@ -96,6 +96,7 @@ class Divisive(Tree):
         splits: list[tuple[int, int, float]] = []
         unsplit = [np.arange(n)]
         while unsplit:
+            check_for_stop()
             members = unsplit.pop()
             splinter, rest, diameter = split(distances, n, members)
             if len(splinter) == 0:  # the rows are identical, so nobody leaves

@@ -6,18 +6,20 @@ Pairs are listed in SciPy's *condensed* order: (0, 1), (0, 2), ... (1, 2), (1, 3
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.nearest import squared_distances
 from seglab.methods.validation import Floats, Ints
 
 MAX_MATRIX_ROWS = 40_000  # all their distances take 6.4 GB
 
 PAIRS_PER_CALL = 1_000_000
-TILE = 512  # rows whose values stay in the processor's cache while others are compared with them
+BLOCK = 128  # rows that are measured in one go
 
 
 @kernel
@@ -32,31 +34,34 @@ def pair_position(n_rows: int, a: int, b: int) -> int:
     return row_start(n_rows, min(a, b)) + abs(a - b) - 1
 
 
-@kernel
-def squared_distances(columns: Floats, first: int, point: Floats, out: Floats) -> None:
-    """Fill `out` with the squared distances from `point` to row `first` and those after it.
+def as_blocks(columns: Floats, filler: float = 0.0) -> Floats:
+    """Cut (features, rows) into (blocks, features, BLOCK), the shape `squared_distances` likes.
 
-    `columns` is (features, rows): with rows innermost, the processor takes several at once.
+    The memory starts on a 64-byte cache line, so that no vector load straddles two.
     """
-    for j in range(len(out)):
-        out[j] = 0.0
-    for feature in range(len(point)):
-        column, value = columns[feature, first:], point[feature]
-        for j in range(len(out)):
-            out[j] += (column[j] - value) * (column[j] - value)
+    n_features, n_rows = columns.shape
+    n_full, n_over = divmod(n_rows, BLOCK)
+    size = (n_full + (n_over > 0)) * n_features * BLOCK
+    memory = np.full(size + 8, filler)
+    blocks = memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(-1, n_features, BLOCK)
+    full = columns[:, : n_full * BLOCK].reshape(n_features, n_full, BLOCK)
+    blocks[:n_full], blocks[n_full:, :, :n_over] = full.swapaxes(0, 1), columns[:, n_full * BLOCK :]
+    return blocks
 
 
 @kernel
-def _fill_euclidean(columns: Floats, rows: Floats, start: int, out: Floats) -> None:
-    n = columns.shape[1]
-    for tile in range(start, n, TILE):
-        for i in range(start, min(start + len(rows), tile + TILE)):
-            first = max(tile, i + 1)
-            at = row_start(n, i) - row_start(n, start) + first - i - 1
-            piece = out[at : at + min(tile + TILE, n) - first]
-            squared_distances(columns, first, rows[i - start], piece)
-            for j in range(len(piece)):
-                piece[j] = math.sqrt(piece[j])
+def _fill_euclidean(
+    blocks: Floats, n: int, rows: Floats, start: int, squares: Floats, out: Floats
+) -> None:
+    for block in range(start // BLOCK, len(blocks)):  # outermost, so that it stays in the cache
+        end = min((block + 1) * BLOCK, n)
+        for i in range(start, min(start + len(rows), end)):
+            squared_distances(blocks[block], rows[i - start], squares)
+            first = max(block * BLOCK, i + 1)
+            wanted = squares[first - block * BLOCK :]
+            line = out[row_start(n, i) - row_start(n, start) + first - i - 1 :]
+            for j in range(end - first):
+                line[j] = math.sqrt(wanted[j])
 
 
 def row_spans(n_rows: int) -> list[tuple[int, int]]:
@@ -150,5 +155,10 @@ class EuclideanPairs(TablePairs):
         columns = np.ascontiguousarray(rows.T)
         return cls(columns.take(widest_first(columns), axis=0))
 
+    @cached_property
+    def _blocks(self) -> Floats:
+        return as_blocks(self.columns)
+
     def fill(self, start: int, stop: int, out: Floats) -> None:
-        _fill_euclidean(self.columns, self.columns[:, start:stop].T.copy(), start, out)
+        rows = self.columns[:, start:stop].T.copy()
+        _fill_euclidean(self._blocks, len(self), rows, start, np.empty(BLOCK), out)

@@ -25,7 +25,7 @@ def _gather(values: Floats, offsets: Ints, rows: Ints, start: int, stop: int, ou
     at = 0
     for i in range(start, stop):
         for other in rows[i + 1 :]:
-            out[at] = values[offsets[min(rows[i], other)] + max(rows[i], other)]
+            out[at] = abs(values[offsets[min(rows[i], other)] + max(rows[i], other)])  # no -0.0
             at += 1
 
 

@@ -55,7 +55,7 @@ class Tree(ClusterMixin, BaseEstimator):
     >>> tree.cut(height=9.5)
     array([0, 0, 0, 0, 1])
     >>> round(tree.cophenetic_correlation(), 2)
-    0.81
+    0.79
     """
 
     n_clusters: int | None

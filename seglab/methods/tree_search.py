@@ -9,18 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from seglab.methods.compiled import kernel
-from seglab.methods.pairs import squared_distances
+from seglab.methods.nearest import first_smallest, squared_distances
+from seglab.methods.pairs import BLOCK, as_blocks
 from seglab.methods.validation import Floats, Ints
 
-BLOCK = 128
 INFINITY = np.inf
+JUST_UNDER_ONE = 1 - 1e-12  # keeps rounding from lifting a lower bound over a tie
 
 
 class Queue(NamedTuple):
     """Each cluster's nearest neighbour when it last looked, with the closest pair in front.
 
-    An entry is out of date once the neighbour's size has changed. It is left alone until it
-    reaches the front, because a new cluster's own search covers any pair that has come closer.
+    A pair is watched by its earlier cluster. An entry is out of date once the neighbour's size has
+    changed, and is left alone until it reaches the front: except under centroid linkage, a merged
+    cluster is never nearer than the nearer of its two parts was.
     """
 
     neighbor: Ints
@@ -78,9 +80,8 @@ def smallest(values: Floats) -> tuple[int, float]:
         for j in range(len(block)):
             n_better += block[j] < best
         if n_better:
-            for j in range(len(block)):
-                if block[j] < best:
-                    position, best = start + j, block[j]
+            position = start + first_smallest(block)
+            best = values[position]
     return position, best
 
 
@@ -98,22 +99,26 @@ class Blocks(NamedTuple):
     costs: Floats  # scratch, by position
 
 
-def pack(centers: Floats, clusters: Ints, slack: Floats) -> Blocks:
-    """Sort `clusters` into blocks, by halving them again and again along their widest feature."""
-    clusters = clusters.copy()
-    unsorted = [clusters] if len(clusters) > 4 * BLOCK else []
+def neighbors_together(points: Floats) -> Ints:
+    """Order points by halving them again and again along their widest feature."""
+    order = np.arange(len(points))
+    unsorted = [order] if len(order) > 4 * BLOCK else []
     while unsorted:
         part = unsorted.pop()
+        widest = points[part[:: 1 + len(part) // BLOCK]].var(axis=0).argmax()
+        part[:] = part[points[part, widest].argsort(kind="stable")]
         half = -(-len(part) // (2 * BLOCK)) * BLOCK
-        sample = centers[part[:: 1 + len(part) // BLOCK]]
-        part[:] = part[centers[part, sample.var(axis=0).argmax()].argpartition(half)]
         unsorted += [piece for piece in (part[:half], part[half:]) if len(piece) > BLOCK]
+    return order
 
+
+def pack(centers: Floats, clusters: Ints, slack: Floats) -> Blocks:
+    """Put `clusters` into blocks, in the order given."""
     n_blocks = -(-len(clusters) // BLOCK)
     cluster_at = clusters.take(np.arange(n_blocks * BLOCK), mode="clip")
     place_of = np.empty(len(centers), dtype=np.int64)
     place_of[clusters] = np.arange(len(clusters))
-    packed = centers[cluster_at].reshape(n_blocks, BLOCK, -1).transpose(0, 2, 1).copy()
+    packed = as_blocks(centers[cluster_at].T)
     low, high = packed.min(axis=2).T.copy(), packed.max(axis=2).T.copy()
     packed[-1, 0, len(clusters) - (n_blocks - 1) * BLOCK :] = INFINITY
     slack = slack[cluster_at]
@@ -136,39 +141,42 @@ def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, slack: fl
 
 
 @kernel
-def nearest_center(blocks: Blocks, cluster: int, center: Floats) -> tuple[int, float]:
-    """The other cluster of least cost, and that cost: squared distance / (the sum of slacks)."""
+def nearest_center(
+    blocks: Blocks, cluster: int, center: Floats, looks_back: bool
+) -> tuple[int, float]:
+    """The later cluster of least cost, and that cost: squared distance / (the sum of slacks).
+
+    With `looks_back`, earlier clusters count as well.
+    """
     centers, slack, cluster_at, place_of, low, high, most_slack, floors, costs = blocks
-    home, own_slack = place_of[cluster] // BLOCK, slack[place_of[cluster]]
+    place = place_of[cluster]
+    home, own_slack = place // BLOCK, slack[place]
+    first = 0 if looks_back else home
 
     # Nothing in a block can cost less than the nearest point of its box would.
-    for block in range(len(floors)):
-        floors[block] = 0.0
+    wanted = floors[first:]
+    for j in range(len(wanted)):
+        wanted[j] = 0.0
     for feature in range(len(center)):
-        value = center[feature]
-        for block in range(len(floors)):
-            outside = value - min(max(value, low[feature, block]), high[feature, block])
-            floors[block] += outside * outside
-    for block in range(len(floors)):
-        floors[block] /= own_slack + most_slack[block]
+        value, lows, highs = center[feature], low[feature, first:], high[feature, first:]
+        for j in range(len(wanted)):
+            outside = value - min(max(value, lows[j]), highs[j])
+            wanted[j] += outside * outside
 
-    nearest, best = cluster, INFINITY
-    for step in range(2 * max(home, len(floors) - home) + 1):
-        # Outwards from home, so that a good candidate comes early and rules out the rest.
-        block = home + step // 2 if step % 2 == 0 else home - 1 - step // 2
-        if block < 0 or block >= len(floors) or floors[block] > best:
+    nearest, best = place, INFINITY
+    for step in range(len(wanted)):
+        block = home + step if home + step < len(floors) else len(floors) - 1 - step
+        if floors[block] * JUST_UNDER_ONE > best * (own_slack + most_slack[block]):
             continue
-        squared_distances(centers[block], block - block, center, costs)
+        squared_distances(centers[block], center, costs)
         if block == home:
-            costs[place_of[cluster] % BLOCK] = INFINITY
-        slacks, n_candidates = slack[block * BLOCK :], 0
+            for j in range(place % BLOCK if looks_back else 0, place % BLOCK + 1):
+                costs[j] = INFINITY
+        slacks, n_better = slack[block * BLOCK :], 0
         for j in range(len(costs)):
             costs[j] /= own_slack + slacks[j]
-            n_candidates += costs[j] <= best
-        if n_candidates:
-            for j in range(len(costs)):
-                if costs[j] <= best:
-                    other = cluster_at[block * BLOCK + j]
-                    if costs[j] < best or other < nearest:  # ties ignore the layout
-                        nearest, best = other, costs[j]
-    return nearest, best
+            n_better += costs[j] < best
+        if n_better:
+            j = first_smallest(costs)
+            nearest, best = block * BLOCK + j, costs[j]
+    return cluster_at[nearest], best

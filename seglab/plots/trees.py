@@ -65,7 +65,7 @@ def dendrogram(
             for cluster in _group_tops(table, n_groups):
                 group = group_of[cluster]
                 style = {"color": group_color(group), "marker": group_marker(group)}
-                ax.plot(across[cluster], height, markeredgecolor="white", markersize=8, **style)
+                ax.plot(across[cluster], height, markeredgewidth=0, markersize=8, **style)
         top = max(top, height / 1.08)
 
     margin = 0.5 + n_leaves / 100

@@ -1,0 +1,127 @@
+import json
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist, squareform
+
+from seglab import datasets, gower
+from seglab.methods.distance import Gower
+
+AGES = [20, 30, 40]
+RANKED = pd.Categorical(["low", "mid", "high"], ["low", "mid", "high"], ordered=True)
+MIXED = pd.DataFrame(
+    {
+        "income": [31.5, np.nan, 48.0, 22.25, 90.0],
+        "plan": ["a", "b", None, "a", "c"],
+        "size": pd.Categorical(["S", "L", "M", None, "S"], ["XS", "S", "M", "L"], ordered=True),
+        "year": [7] * 5,
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"balance": [-10, -5, 0]}, [0.5, 1, 0.5]),
+        ({"age": AGES, "kids": [0, 2, 1]}, [0.75, 0.75, 0.5]),
+        ({"age": AGES, "plan": list("xxy")}, [0.25, 1, 0.75]),
+        ({"age": AGES, "rank": RANKED}, [0.5, 1, 0.5]),
+        ({"age": [20, np.nan, 40], "plan": list("xyy")}, [1, 1, 0]),
+        ({"age": AGES, "same": [3, 3, 3]}, [0.25, 0.5, 0.25]),
+        ({"age": AGES, "blank": [np.nan] * 3, "none": [None] * 3}, [0.5, 1, 0.5]),
+        ({"owner": [False, False, True]}, [0, 1, 1]),
+        ({"region": pd.Categorical([1, 2, 9])}, [1, 1, 1]),
+        ({"band": pd.cut(AGES, 3)}, [0.5, 1, 0.5]),
+        ({"byte": np.array([0, 255, 51], dtype=np.uint8)}, [1, 0.2, 0.8]),
+        ({"tiny": [0, 1e-140, 2e-140], "huge": [0, 1e140, 2e140]}, [0.5, 1, 0.5]),
+        ({"age": [20]}, []),
+    ],
+)
+def test_small_tables(columns, expected):
+    assert_allclose(gower(pd.DataFrame(columns)), expected)
+
+
+def test_equals_daisy_with_weights_and_missing_values():
+    # R: daisy(x, metric = "gower", weights = c(2, 1, 0.5, 1))
+    expected = [
+        0.6,
+        0.2105957,
+        0.06826568,
+        0.6059861,
+        0.1666667,
+        0.5,
+        0.6,
+        0.2533825,
+        0.4256721,
+        0.75,
+    ]
+    assert_allclose(gower(MIXED, [2, 1, 0.5, 1]), expected, atol=1e-7)
+    assert_allclose(gower(MIXED, {"size": 0.5, "income": 2}), expected, atol=1e-7)
+
+
+def test_equals_daisy_on_the_consumers():
+    distances = gower(datasets.load_consumers().drop(columns="Segment"))
+    assert_allclose(distances[:4], [0.25328154, 0.23290278, 0.26172502, 0.41613380], atol=1e-8)
+
+
+def test_numeric_columns_give_scaled_city_block_distance():
+    X = np.random.default_rng(0).normal(size=(1300, 3))
+    assert_allclose(gower(X), pdist(X / np.ptp(X, axis=0), "cityblock") / 3)
+
+
+def test_dtypes_index_and_column_order_change_nothing():
+    expected, before = gower(MIXED), MIXED.copy()
+    assert_array_equal(gower(MIXED.convert_dtypes()), expected)
+    assert_array_equal(gower(MIXED.astype({"income": object, "plan": "category"})), expected)
+    assert_array_equal(gower(MIXED.iloc[:, ::-1]), expected)
+    assert_array_equal(gower(MIXED.set_axis(list("aabba")).set_axis(range(4), axis=1)), expected)
+    pd.testing.assert_frame_equal(MIXED, before)
+
+
+def test_a_row_scores_alike_alone_and_beside_an_extreme_one():
+    measure = Gower.fit(MIXED)
+    extreme = MIXED.iloc[[0]].assign(income=1e9, plan="never seen")
+    together = measure.between(pd.concat([extreme, MIXED]), MIXED)
+    assert_array_equal(together[3], measure.between(MIXED.iloc[[2]], MIXED)[0])
+    assert_allclose(together[1:], squareform(gower(MIXED)))
+
+
+def test_unseen_categories_differ_from_all_but_themselves():
+    measure, new = Gower.fit(MIXED[["plan"]]), pd.DataFrame({"plan": ["y", "z", "a"]})
+    assert_array_equal(measure.between(new, new), 1 - np.eye(3))
+    with pytest.raises(ValueError, match="'size' holds 'XXL'"):
+        Gower.fit(MIXED).between(MIXED.assign(size="XXL"), MIXED)
+    with pytest.raises(ValueError, match=r"lacks \['plan'\]"):
+        Gower.fit(MIXED).between(MIXED.drop(columns="plan"), MIXED)
+
+
+def test_survives_json():
+    table = MIXED.assign(band=pd.cut(range(5), 2), owner=[True, False, True, True, False])
+    measure = Gower.fit(table, {"plan": 3})
+    restored = Gower(**json.loads(json.dumps(asdict(measure), allow_nan=False)))
+    assert_array_equal(restored.between(table, table), measure.between(table, table))
+
+
+@pytest.mark.parametrize(
+    ("table", "weights", "message"),
+    [
+        (pd.DataFrame({"a": [1, np.inf]}, index=["x", "y"]), None, "Row 'y', column 'a' is inf"),
+        (pd.DataFrame({"a": [1, "two", 3]}), None, "row 1 holds 'two'"),
+        (pd.DataFrame({"a": [*map(str, range(30)), "n/a"]}), None, "row 30 holds 'n/a'"),
+        (pd.DataFrame({"a": pd.to_datetime(["2020-01-01"] * 2)}), None, "dates into days"),
+        (pd.DataFrame({"a": [1, None, 2], "b": ["x", None, "y"]}), None, "Row 1 is missing"),
+        (pd.DataFrame({"a": [1, 2, None], "b": ["x", None, "y"]}), None, "Rows 1 and 2 have no"),
+        (pd.DataFrame({"a": []}), None, "empty"),
+        (MIXED, {"incme": 2}, "incme"),
+        (MIXED, [1, 1], "one number for each"),
+        (MIXED, {"plan": -1}, "weight of 'plan'"),
+        (MIXED, [0, 0, 0, 0], "Every weight is zero"),
+        (np.zeros((40_001, 1)), None, "limit is 40,000 rows"),
+    ],
+)
+def test_bad_input_is_named(table, weights, message):
+    with pytest.raises(ValueError, match=message):
+        gower(table, weights)

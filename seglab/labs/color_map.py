@@ -135,7 +135,7 @@ class ColorMapLab(Lab):
         unit = "Epoch" if self._som.mode == "batch" else "Step"
         rate = "" if self._som.mode == "batch" else f", rate {state.learning_rate:.2f}"
         return (
-            f"{unit} {state.step:,} of {state.n_steps:,}: radius {state.sigma:.1f}{rate}. "
+            f"{unit} {state.step:,} of {state.n_steps:,}: radius {state.sigma:.2f}{rate}. "
             f"Quantization error {self._shown.quantization_error(state.X):.3f}, "
             f"topographic error {self._shown.topographic_error(state.X):.2f}.{self._note}"
         )

@@ -67,7 +67,7 @@ def som_steps(som: Any, states: Sequence[Any], *, columns: int = 5) -> NDArray[A
     """
 
     def draw(state: Any, ax: Axes) -> None:
-        title = f"Step {state.step:,}, radius {state.sigma:.1f}" if state.step else "Untrained"
+        title = f"Step {state.step:,}, radius {state.sigma:.2f}" if state.step else "Untrained"
         som_map(som, ax, state=state).set_title(title)
 
     return filmstrip(states, draw, columns=columns, panel=(2, 2.25))

@@ -98,22 +98,22 @@ def diagnose(cause: str) -> None:
 
 
 @exercise(
-    "Map b fits nearly as well as the best, and is nearly free of twists. Pushing either error "
+    "Map c fits nearly as well as the best, and is nearly free of twists. Pushing either error "
     "to its very lowest costs a great deal of the other."
 )
 def decide(poster: str) -> None:
     """Which of three maps to print, given both errors of each.
 
-    >>> decide("b").status
+    >>> decide("c").status
     'correct'
     """
     hints = {
         "a": "It fits best, but for over half the images the next best match is somewhere else. "
         "Could visitors browse it?",
-        "c": "It is perfectly ordered, like the map whose radius stayed large. Would visitors find "
+        "b": "It is perfectly ordered, like the map whose radius stayed large. Would visitors find "
         "anything close to their own handwriting?",
     }
-    choose(poster, "b", hints)
+    choose(poster, "c", hints)
 
 
 def _to_two_decimals(answer: float, right: float) -> bool:

@@ -84,7 +84,7 @@ def test_the_weights_may_be_changed_in_place():
         (check.diagnose, "c", "count equally"),
         (check.diagnose, "d", "Draw it"),
         (check.decide, "a", "browse"),
-        (check.decide, "c", "stayed large"),
+        (check.decide, "b", "stayed large"),
     ],
 )
 def test_each_likely_mistake_gets_its_own_hint(exercise, answer, hint):

@@ -12,6 +12,7 @@ Source = str | os.PathLike[str] | IO[Any]
 
 MAX_FILE_BYTES = 2_000_000_000
 HEAD_ROWS = 40  # the header is looked for in these
+JUDGED_BYTES = 16_000_000  # the encoding is judged from these
 # A few accented letters cannot tell one old code page from another, so only one is on offer.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -70,7 +71,7 @@ def to_utf8(content: bytes | str, encoding: str | None) -> tuple[bytes, str | No
     if isinstance(content, str):
         return content.encode(), None
     if encoding is None:
-        found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
+        found = chardet.detect(content, max_bytes=JUDGED_BYTES, include_encodings=ENCODINGS)
         encoding = found["encoding"]
         if encoding is None:
             raise ValueError(

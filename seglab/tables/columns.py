@@ -84,11 +84,13 @@ def is_id(column: pd.Series) -> bool:
     >>> is_id(pd.Series([41250, 38900], name="income"))
     False
     """
-    if column.dtype.kind in "bmM":
-        return False
     values = _sample(column)
-    numeric = column.dtype.kind in "iuf"
-    if values.empty or (numeric and not _are_whole(values.to_numpy(dtype=np.float64))):
+    numeric = values.dtype.kind in "iuf"
+    if (
+        values.empty
+        or values.dtype.kind in "bmM"
+        or (numeric and not _are_whole(values.to_numpy(dtype=np.float64)))
+    ):
         return False
     distinct = values.nunique()
     if has_id_name(column.name):
@@ -104,7 +106,9 @@ def is_id(column: pd.Series) -> bool:
     if NUMBERING_WORDS.intersection(words[-1:]) or re.fullmatch(ID_OWNERS, "".join(words)):
         return True
     if numeric:
-        return _are_serial_numbers(column.dropna().to_numpy(dtype=np.float64))
+        return _are_serial_numbers(
+            pd.to_numeric(column, errors="coerce").dropna().to_numpy(np.float64)
+        )
     return bool(values.astype(str).str.fullmatch(r"\S*[\d@]\S*").mean() >= 0.9)
 
 
@@ -116,10 +120,8 @@ def is_free_text(column: pd.Series) -> bool:
     >>> is_free_text(pd.Series(["Every three months", "Once a year"] * 15))
     False
     """
-    if column.dtype.kind != "O":
-        return False
     values = _sample(column)
-    if values.empty or values.astype(object).infer_objects().dtype.kind != "O":
+    if values.empty or values.dtype.kind not in "OU":
         return False
     distinct = values.nunique()
     if TEXT_WORDS.intersection(name_words(column.name)) and distinct > min(0.5 * len(values), 50):
@@ -130,9 +132,11 @@ def is_free_text(column: pd.Series) -> bool:
 def _sample(column: pd.Series) -> pd.Series:
     """Some of the values present, drawn at random because tables often repeat in cycles."""
     values = column.dropna()
-    if len(values) <= SAMPLE_ROWS:
-        return values
-    return values.iloc[np.random.default_rng(0).choice(len(values), SAMPLE_ROWS, replace=False)]
+    if len(values) > SAMPLE_ROWS:
+        values = values.iloc[np.random.default_rng(0).choice(len(values), SAMPLE_ROWS, False)]
+    if values.dtype.kind == "O":  # numbers and dates can hide among objects and categories
+        values = values.astype(object).infer_objects()
+    return values.astype(float) if pd.api.types.infer_dtype(values) == "decimal" else values
 
 
 def _are_whole(numbers: np.ndarray) -> bool:

@@ -187,4 +187,4 @@ def _calendar(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> NDArray[n
     start = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     dates = start + (day - 1).astype("timedelta64[D]")
     exists = (year >= 1000) & (month >= 1) & (month <= 12) & (dates.astype(start.dtype) == start)
-    return np.where(exists, dates, np.datetime64("NaT")).astype("datetime64[us]")
+    return np.where(exists, dates, np.datetime64("NaT", "D")).astype("datetime64[us]")

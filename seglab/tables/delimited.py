@@ -38,7 +38,8 @@ class DelimitedText:
         if self.width > MAX_COLUMNS:
             raise ValueError(f"The file has {self.width:,} columns; the limit is {MAX_COLUMNS:,}.")
         self.sep, self.quoted = sep, b'"' in text
-        self.line_breaks = self.quoted and max(text.count(b"\n", 0, -1), text.count(b"\r", 0, -2))
+        ends = [end for end in (b"\n", b"\r") if self.quoted and end in text]
+        self.line_breaks = max((text.count(end, 0, -2) for end in ends), default=0)
         self.text: bytes | Path = text
 
     def use_file(self, path: Path) -> None:
@@ -95,6 +96,10 @@ class DelimitedText:
         except pa.ArrowInvalid as error:
             if too_long:
                 raise too_many_cells(too_long[0]) from None
+            if "UTF8" in str(error):
+                raise ValueError(
+                    'Only part of the file is UTF-8. Name its encoding, as in encoding="cp1252".'
+                ) from None
             raise ValueError(
                 f"The file is not valid CSV; look for a quotation mark left open. {error!s:.200}"
             ) from None

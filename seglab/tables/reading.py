@@ -24,6 +24,7 @@ from seglab.tables.values import KINDS, Column, Conventions, sample_cells
 
 Choice = TypeVar("Choice")
 ROWS_FOR_THREADS = 20_000
+ROWS_TO_RELEASE = 500_000
 
 
 class ReadingNote(UserWarning):
@@ -183,7 +184,10 @@ def _read_columns(
         number = layout.columns[column.name]
         text, grid.columns[number] = grid.columns[number], None  # frees it as we go
         text = text[rows[0] : rows[-1] + 1] if in_one_piece else text.take(rows)
-        return column.read(text.combine_chunks(), samples[column.name], row_names)
+        text = text.combine_chunks()
+        if len(rows) >= ROWS_TO_RELEASE:  # or Arrow keeps the freed memory from NumPy
+            pa.default_memory_pool().release_unused()
+        return column.read(text, samples[column.name], row_names)
 
     if len(rows) < ROWS_FOR_THREADS:
         values = list(map(read, columns))

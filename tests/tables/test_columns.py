@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,6 +28,9 @@ SCATTERED = random.choice(np.arange(20_000, 99_000), N, replace=False)
         ("Postal code", SCATTERED[COUNTER % 40], True),
         ("x", pd.array(COUNTER, dtype="int64[pyarrow]"), True),
         ("x", pd.array(COUNTER / 7, dtype="double[pyarrow]"), False),
+        ("x", pd.Series(SCATTERED, dtype=object), False),
+        ("x", [Decimal(int(n)) / 100 for n in SCATTERED], False),
+        ("x", pd.Categorical(COUNTER), True),
         ("income", SCATTERED, False),
         ("x", SCATTERED, False),
         ("revenue", 15_500_000 + SCATTERED, False),
@@ -48,6 +53,11 @@ def test_is_id(name, values, expected):
     ("name", "values", "expected"),
     [
         ("x", [f"Rang about parcel {n}" for n in COUNTER], True),
+        (
+            "x",
+            pd.Series(COUNTER).map("Parcel {}".format).convert_dtypes(dtype_backend="pyarrow"),
+            True,
+        ),
         ("Name", ["Ann", "Bo", "Cy"], True),
         ("Customer Name", [f"Person {n // 3}" for n in COUNTER], True),
         ("Plan name", ["Basic", "Plus", "Family of four"] * 100, False),

@@ -407,6 +407,13 @@ def test_a_large_file_is_parsed_from_disk_to_the_same_table(text, tmp_path, monk
     pd.testing.assert_frame_equal(read_table(tmp_path / "ü.csv"), EXPECTED)
 
 
+def test_an_encoding_that_shows_late_is_asked_for(monkeypatch):
+    monkeypatch.setattr(cells, "JUDGED_BYTES", 50)
+    with pytest.raises(ValueError, match="encoding="):
+        read(CLEAN.encode("cp1252"))
+    pd.testing.assert_frame_equal(read(CLEAN), EXPECTED)
+
+
 def test_sources(tmp_path):
     path = tmp_path / "Kunden (ü).CSV"
     path.write_text(CLEAN, encoding="utf-8")

@@ -1,11 +1,13 @@
 """Open JupyterLab on the course, at its first lesson."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from jupyterlab.labapp import LabApp
 
 from seglab.course.folders import lessons_in
+from seglab.course.refresh import WIDGET_VIEW
 
 # An uploaded file reaches a widget as one message, and past Jupyter's usual 10 MiB it vanishes.
 LARGEST_MESSAGE = 500 * 2**20
@@ -17,6 +19,7 @@ def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> Non
         "--ServerApp.ip=127.0.0.1",
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/notebooks/{quote(lessons_in(folder)[0].name)}",
+        f"--ContentsManager.pre_save_hook={__name__}.save_labs_as_stills",
         "--allow-root",  # in a container, root is often the only user
     ]
     if port is not None:
@@ -25,3 +28,12 @@ def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> Non
         options.append("--no-browser")
     settings = {"websocket_max_message_size": LARGEST_MESSAGE}
     LabApp.initialize_server(options, tornado_settings=settings).start()
+
+
+def save_labs_as_stills(model: dict[str, Any], **_: Any) -> None:
+    """Jupyter's hook before a save. Reopened without its kernel, a live lab would be an error."""
+    if model.get("type") == "notebook":
+        for cell in model["content"]["cells"]:
+            for output in cell.get("outputs", []):
+                if "image/png" in output.get("data", {}):
+                    output["data"].pop(WIDGET_VIEW, None)

@@ -11,13 +11,15 @@ import time
 import tomllib
 import zipfile
 from urllib.error import HTTPError, URLError
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 from jupyter_client.session import Session
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 from tornado.websocket import websocket_connect
 
+from seglab.course.refresh import WIDGET_VIEW
 from tests.lessons import LESSONS, ROOT
 
 CONDA_NAMES = {
@@ -139,3 +141,12 @@ def test_a_message_the_size_of_a_large_upload_reaches_the_kernel(server):
         return reply
 
     assert request["msg_id"] in asyncio.run(asyncio.wait_for(ask(), 60))
+
+
+def test_a_saved_lab_reopens_as_its_still_picture(server):
+    live = new_output("display_data", {"image/png": "AAAA", WIDGET_VIEW: {"model_id": "a"}})
+    model = {"type": "notebook", "content": new_notebook(cells=[new_code_cell(outputs=[live])])}
+    url = f"{server['url']}api/contents/mine.ipynb?token={server['token']}"
+    fetch(Request(url, method="PUT"), json.dumps(model).encode())
+    (saved,) = json.loads(fetch(url))["content"]["cells"][0]["outputs"]
+    assert saved["data"] == {"image/png": "AAAA"}

@@ -175,6 +175,8 @@ def _latent_classes(rows: Rows, ks: list[int], search: Search) -> Found:
     measured = answers.columns[~rows.preparation.is_discrete]
     constant = measured[answers.loc[counts > 0, measured].nunique() < 2]
     answers, continuous = answers.drop(columns=constant), measured.drop(constant).tolist()
+    if answers.empty:
+        return
     make = partial(
         LatentClass, continuous=continuous, tol=1e-4 if quick else 1e-7, random_state=seed
     )

@@ -6,6 +6,7 @@ Indicators are not standardised: a yes/no item weighs at most half as much as a 
 a rare one far less.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -193,7 +194,7 @@ def _decide(
             how += f"; {len(known) - n_common:,} with rare values count as missing"
         other = "number" if column.dtype.kind in "iuf" else None
     else:
-        if column.dtype.kind in "OU":
+        if column.dtype.kind in "OUiu":
             column = pd.Series(finite_numbers(column), column.index, name=name)
             if _is_constant(known := column.dropna()):
                 return None, Decision(name, LEFT_OUT, "constant", "")
@@ -213,6 +214,8 @@ def _decide(
 
 
 def _is_constant(known: pd.Series) -> bool:
+    if known.dtype.kind == "f":  # 0.1 + 0.2 and 0.3 differ by rounding alone
+        return math.isclose(known.min(), known.max(), rel_tol=1e-13)
     return all(len(factorize(part)[1]) == 1 for part in (known.iloc[:GLANCE], known))
 
 

@@ -1,5 +1,6 @@
 """Describe segments in the table's own units, and suggest names for them."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,6 +54,7 @@ def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> lis
     ([21.0, 61.0], ['Low age', 'High age'])
     """
     recipes = {recipe.name: recipe for recipe in preparation.columns}
+    words = [_without_unit(name) for name in table.columns]
 
     def traits_of(name: str) -> list[Trait]:
         column, recipe = table[name], recipes.get(name)
@@ -62,7 +64,9 @@ def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> lis
             recipe = common_levels(column) if is_category else choose_scale(column)[0]
         if isinstance(recipe, Category):
             return _shares(column, recipe, labels, name in recipes)
-        return [_mean(column, recipe, labels, name in recipes)]
+        # "Income (k$)" is "Income" in a segment's name, unless the brackets tell columns apart.
+        word = _without_unit(name) if words.count(_without_unit(name)) == 1 else name
+        return [_mean(column, recipe, labels, name in recipes, word)]
 
     names = [d.column for role in (FORMS, DESCRIBES) for d in preparation.log if d.role == role]
     return [trait for traits in in_parallel(traits_of, names) for trait in traits]
@@ -111,9 +115,13 @@ def lone_column(values: Floats, preparation: Preparation, labels: Ints) -> str |
     return lone[0] if len(lone) == 1 else None
 
 
-def _mean(column: pd.Series, recipe: Number, labels: Ints, forms: bool) -> Trait:
+def _without_unit(name: str) -> str:
+    return re.sub(r"(?<=\S)\s*\([^()]*\)$", "", name)
+
+
+def _mean(column: pd.Series, recipe: Number, labels: Ints, forms: bool, word: str) -> Trait:
     name, k = recipe.name, labels.max() + 1
-    label, above, below = name, f"high {name}", f"low {name}"
+    label, above, below = name, f"high {word}", f"low {word}"
     numbers, scaled = finite_numbers(column, recipe.is_date), recipe.values(column)
     if not (known := ~np.isnan(numbers)).all():
         numbers, scaled, labels = numbers[known], scaled[known], labels[known]
@@ -121,7 +129,7 @@ def _mean(column: pd.Series, recipe: Number, labels: Ints, forms: bool) -> Trait
     if recipe.is_date:
         label = f"{name}, days before {pd.Timestamp(numbers.max(), unit='D'):%Y-%m-%d}"
         numbers, scaled = numbers.max() - numbers, -scaled
-        above, below = f"early {name}", f"recent {name}"
+        above, below = f"early {word}", f"recent {word}"
 
     counts = np.bincount(labels, minlength=k)
     means = np.bincount(labels, numbers, k) / counts.clip(1)

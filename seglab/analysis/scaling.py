@@ -17,6 +17,7 @@ SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
 VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides
 MOST_STRETCH = 10  # how far scaling by the clumps' spread may magnify a column
 HEAP_SHARE = 0.1  # a column is discrete once one value holds this share of the rows
+MOSTLY = 0.75  # and is scaled down once one value holds more than this
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,20 @@ def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, st
     low, high = _fences(_logged(ordered, log_unit))
     shape = _logged(ordered, log_unit).clip(low, high)
     unit_shape = (shape - low) / (high - low)  # squares of the values themselves may underflow
-    cuts = clump_cuts(unit_shape)
-    spread = (high - low) * max(_spread_within(unit_shape, cuts), unit_shape.std() / MOST_STRETCH)
-    center = shape.mean()
-    bins = () if len(cuts) or not _is_heaped(shape) else _bins((shape - center) / spread)
+    heap = _heap_share(shape)
+    cuts = clump_cuts(unit_shape) if heap <= MOSTLY else np.empty(0)
+    if len(cuts):
+        spread = max(_spread_within(unit_shape, cuts), unit_shape.std() / MOST_STRETCH)
+        how = f"scaled by the spread within its {len(cuts) + 1} clumps"
+    elif (
+        heap > MOSTLY
+    ):  # like a rare yes/no item, it should weigh less the rarer the exceptions are
+        spread = unit_shape.std() / np.sqrt((1 - heap) / (1 - MOSTLY))
+        how = "scaled down because most rows share one value"
+    else:
+        spread, how = unit_shape.std(), "standardised"
+    center, spread = shape.mean(), spread * (high - low)
+    bins = _bins((shape - center) / spread) if heap >= HEAP_SHARE and not len(cuts) else ()
     scale = Number(
         str(column.name), log_unit, low, high, float(center), float(spread), bins, is_date
     )
@@ -99,10 +110,7 @@ def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, st
     logged = _logged(every, log_unit)
     if n_capped := int(((logged < low) | (logged > high)).sum()):
         steps.append(f"{n_capped:,} extreme value{'s' * (n_capped > 1)} capped")
-    last = (
-        f"scaled by the spread within its {len(cuts) + 1} clumps" if len(cuts) else "standardised"
-    )
-    return scale, ", ".join([*steps, f"then {last}" if steps else last])
+    return scale, ", ".join([*steps, f"then {how}" if steps else how])
 
 
 def clump_cuts(ordered: Floats) -> Floats:
@@ -169,8 +177,10 @@ def _spread_within(values: Floats, cuts: Floats) -> float:
     return float((values - means[clump]).std())
 
 
-def _is_heaped(values: Floats) -> bool:
-    return bool(np.unique(values, return_counts=True)[1].max() >= max(3, HEAP_SHARE * len(values)))
+def _heap_share(values: Floats) -> float:
+    """The share of the rows that hold the commonest value, if more than two do."""
+    most = np.unique(values, return_counts=True)[1].max()
+    return float(most / len(values)) if most > 2 else 0.0
 
 
 def _bins(ordered: Floats) -> tuple[float, ...]:

@@ -116,7 +116,7 @@ def _finish(
     if evidence.method == "hierarchical":
         agreement = float(np.mean(labels[fitted] == own))
         labels[fitted] = own
-    if len(np.unique(labels[evidence.sample])) < k:
+    if any(len(np.unique(labels[part])) < k for part in (evidence.sample, fitted)):
         raise ValueError(f"One of the {k} segments came out all but empty. Use a smaller k.")
     labels, order = largest_first(labels, k)
     return Final(labels, replace(rule, segments=order.argsort()[rule.segments].tolist()), agreement)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -43,14 +43,7 @@ def assign(model: Model, new: Any) -> pd.DataFrame:
     """The work of `Segmentation.assign`."""
     id_name = model.preparation.id
     needed = [column.name for column in model.preparation.columns]
-    like = model.reading
-    if like:  # a column that plays no part is not held to its old type
-        types = {name: kind for name, kind in like.types.items() if name in needed}
-        is_text_id = id_name is not None and like.types.get(id_name) == "text"
-        like = Reading(
-            types | ({str(id_name): "text"} if is_text_id else {}), like.decimal, like.dayfirst
-        )
-    table = as_customers(new, like)
+    table = as_customers(new, _reading_for_new_rows(model))
     found = match_names([*needed, id_name] if id_name else needed, table.columns)
     if absent := [name for name in needed if name not in found]:
         raise ValueError(
@@ -65,6 +58,21 @@ def assign(model: Model, new: Any) -> pd.DataFrame:
         title = f"{id_name}_id" if id_name in result.columns else id_name
         result.insert(0, title, table[found[id_name]].array)
     return result.set_axis(table.index)
+
+
+def _reading_for_new_rows(model: Model) -> Reading | None:
+    """The first file's conventions, holding only the columns that matter to their old types."""
+    if model.reading is None:
+        return None
+    earlier, id_name, types = model.reading.types, model.preparation.id, {}
+    for column in model.preparation.columns:
+        if kind := earlier.get(column.name):
+            # As text, a new code such as "4b" is flagged instead of stopping the whole file.
+            are_codes = isinstance(column, Category) and all(map(str.isdigit, column.levels))
+            types[column.name] = "text" if are_codes else kind
+    if id_name and earlier.get(id_name) == "text":
+        types[id_name] = "text"
+    return replace(model.reading, types=types)
 
 
 def _place(model: Model, chunk: pd.DataFrame) -> pd.DataFrame:

@@ -51,6 +51,12 @@ def test_a_later_file_is_read_like_the_first(tmp_path):
     pd.testing.assert_frame_equal(placed, result.assign(meant))
 
 
+def test_a_new_code_in_a_later_file_is_flagged():
+    first = customers()[["age", "spend"]].assign(area=groups() + 1).to_csv(index=False)
+    later = io.StringIO("age,spend,area\n25,20,1\n25,20,4b\n")
+    assert segment(io.StringIO(first), k=3).assign(later)["unseen"].tolist() == ["", "area: 4b"]
+
+
 def test_odd_rows_are_placed_and_flagged(each_method):
     new = customers().iloc[[3, 3, 3, 3]].reset_index(drop=True)
     new.loc[1, "plan"], new.loc[2, "spend"], new.loc[3, "age"] = "platinum", 1e9, np.nan

@@ -22,6 +22,7 @@ SAME_TABLE = {
     "shifted": lambda t: t.assign(age=t["age"] + 1e9),
     "useless columns": lambda t: t.assign(a=np.nan, b=3, c=None, d=pd.NaT, e=[1] + [None] * 119),
     "numbers as text": lambda t: t.assign(age=t["age"].astype(str).fillna(" ")),
+    "rounding noise": lambda t: t.assign(total=[0.3, 0.1 + 0.2] * 60),
     "durations": lambda t: t.assign(age=pd.to_timedelta(t["age"], "D")),
 }
 
@@ -65,6 +66,13 @@ def test_a_few_wild_values_get_no_segment_and_are_flagged(n_wild):
     result = segment(table)
     assert result.segments["size"].min() > 20
     assert result.assign(table)["far"].head(n_wild).all()
+
+
+@pytest.mark.parametrize("n_refunds", [1, 3, 12])
+def test_a_column_of_nearly_all_zeros_makes_no_segment(n_refunds):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 2))).assign(refund=0.0)
+    table.loc[: n_refunds - 1, "refund"] = 40.5 + np.arange(n_refunds)
+    assert segment(table, k=4).segments["share"].min() > 0.15
 
 
 def test_too_few_items_for_latent_classes_fall_to_kmeans():

@@ -1,20 +1,34 @@
-"""Time seglab beside its peers: `python -m tests.benchmarks [TOPIC ...]`."""
+"""Time seglab beside its peers: `python -m tests.benchmarks [TOPIC ...] [--write]`."""
 
+import argparse
 import os
-import sys
-from importlib import import_module
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
-# Before numpy loads: two threads for everyone, and a BLAS free to pick its best kernels.
-for library in ("NUMBA", "OMP", "OPENBLAS", "MKL"):
-    os.environ[f"{library}_NUM_THREADS"] = "2"
-for handicap in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-    os.environ.pop(handicap, None)
+from tests.benchmarks.report import TOPICS, run_topic, write_page
 
-topics = [path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")]
-for topic in sys.argv[1:] or sorted(topics):
-    for result in import_module(f"tests.benchmarks.bench_{topic}").run():
-        ratios = {name: f"{s:.4g}s {s / result.seconds:.1f}x" for name, s in result.peers.items()}
-        print(
-            f"{result.work}: {result.seconds:.4g}s", ratios, result.target, result.note, flush=True
-        )
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"any of: {', '.join(TOPICS)}; by default all")
+    parser.add_argument("--write", action="store_true", help="update docs/performance.md")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.topics) - set(TOPICS):
+        parser.error(f"there is no topic {unknown.pop()!r}")
+
+    # Two threads for everyone, and a BLAS that is free to pick its best kernels.
+    for library in ("NUMBA", "OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "2"
+    for handicap in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(handicap, None)
+
+    for topic in arguments.topics or TOPICS:
+        # A fresh process each, so that one topic's peers and their threads cannot slow the next.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            process.submit(run_topic, topic).result()
+    if arguments.write:
+        write_page()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,5 @@
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,18 +81,24 @@ def xpysom(X, start, epochs, mode):
 def compare(rows, columns, side, epochs, mode, *contests):
     X = minmax_scale(make_blobs(rows, columns, centers=8, cluster_std=3, random_state=0)[0])
     start = X[np.random.default_rng(0).integers(rows, size=(side, side))]
-    som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=(side / 2, 1.15), init=start)
-    seconds, _ = timed(lambda: som.fit(X))
     for target, peers in contests:
-        found = {
-            name: result for name, peer in peers.items() if (result := peer(X, start, epochs, mode))
-        }
-        maps = {"seglab": som.weights_} | {name: weights for name, (_, weights) in found.items()}
-        note = "errors: " + ", ".join(
-            "{} {:.3f}/{:.3f}".format(name, *errors(weights, X)) for name, weights in maps.items()
-        )
+        found = {name: peer(X, start, epochs, mode) for name, peer in peers.items()}
+        times = {name: result[0] for name, result in found.items() if result}
+        if not times:
+            continue
+        theirs = errors(found[min(times, key=times.get)][1], X)
+        # The last radius trades one error for the other, at about the same cost in time.
+        for radius in np.arange(0.85, 2, 0.025):
+            sigma = (side / 2, radius)
+            som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=sigma, init=start)
+            ours = errors(som.fit(X).weights_, X)
+            if ours[1] <= theirs[1]:
+                break
+        assert ours[0] <= theirs[0] and ours[1] <= theirs[1], (ours, theirs)
+        seconds, _ = timed(partial(som.fit, X))
+        note = "errors {:.3f}, {:.3f} against {:.3f}, {:.3f}".format(*ours, *theirs)
         work = f"{mode.title()} SOM, {side}×{side}, {rows:,} × {columns}, {epochs} epochs"
-        yield Result(work, seconds, {name: time for name, (time, _) in found.items()}, target, note)
+        yield Result(work, seconds, times, target, f"{note}; last radius {radius:.2f}")
 
 
 def run():

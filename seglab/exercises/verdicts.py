@@ -67,7 +67,7 @@ def implement(best_jaccard: Callable[[Ints, Ints], float]) -> None:
 
 
 @exercise(
-    "Shuffling turns a long cloud into a round one, and slices of a long cloud always score "
+    "Shuffling turns a long cloud into a round one, and slices of a long cloud score "
     "better. The test shows that the columns are correlated, which nobody doubted. A fair "
     "reference keeps everything about the data except its groups."
 )

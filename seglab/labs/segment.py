@@ -97,7 +97,8 @@ class SegmentLab(Lab):
         self.sizes.set_axis_off()
 
     def draw(self, state: Segmentation) -> None:
-        plots.profile(state, self.profile).get_legend().remove()
+        if legend := plots.profile(state, self.profile).get_legend():
+            legend.remove()  # the panel of sizes names the segments
         reach = np.ceil(np.abs(self.profile.get_xlim()).max())  # so that the axes seldom change
         self.profile.set(xlim=(-reach, reach), xlabel="Standard deviations from average")
         self.profile.tick_params(axis="y", labelsize=9)

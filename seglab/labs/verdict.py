@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from seglab import plots
 from seglab.analysis.evidence import EVIDENCE_ROWS, Evidence, weigh_evidence
 from seglab.analysis.preparation import with_text_names
+from seglab.analysis.verdict import STABLE
 from seglab.labs.columns import sample_rows
 from seglab.labs.controls import choice, slider
 from seglab.labs.lab import Lab
@@ -85,8 +86,9 @@ class VerdictLab(Lab):
     def describe(self, state: Evidence) -> str:
         trial = state.trials[state.k]
         return (
-            f"{trial.verdict.capitalize()}. Lowest stability {trial.stability.min():.2f}; "
-            f"separation {trial.separation:.1f}, where it takes {trial.needed:.1f}. "
+            f"{trial.verdict.capitalize()}. Lowest stability {trial.stability.min():.2f} "
+            f"(the bar is {STABLE}); separation {trial.separation:.1f} "
+            f"(the bar is {trial.needed:.1f}). "
             f"{' '.join(trial.reasons[2:])}{self._sample_note}"
         ).strip()
 

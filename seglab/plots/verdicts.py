@@ -42,7 +42,7 @@ def separation(trial: Trial, ax: Axes | None = None) -> Axes:
         ax.axhline(trial.needed, color=INK, lw=1, ls="--")
         highest = max(highest, trial.needed, trial.reference.max())
     ax.plot(1, trial.separation, "*", color=INK, markersize=14)
-    ax.set_xticks([0, 1], ["No\nclusters", "The\ndata"])
+    ax.set_xticks([0, 1], ["No\ngroups", "Data"])
     ax.set(xlim=(-0.6, 1.6), ylim=(0, 10 if highest < 9.6 else 21))
     ax.set_ylabel("Separation (standard deviations)")
     return ax

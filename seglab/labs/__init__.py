@@ -4,6 +4,7 @@ lab.py explains how to write one.
 """
 
 from seglab.labs.color_map import ColorMapLab
+from seglab.labs.dendrogram import DendrogramLab
 from seglab.labs.kmeans import KMeansLab
 from seglab.labs.lab import Lab
 from seglab.labs.latent_class import LatentClassLab
@@ -13,6 +14,7 @@ from seglab.labs.verdict import VerdictLab
 
 __all__ = [
     "ColorMapLab",
+    "DendrogramLab",
     "KMeansLab",
     "Lab",
     "LatentClassLab",

@@ -16,6 +16,7 @@ from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_mar
 MOST_LEAVES = 400  # more only paint over one another
 MOST_NAMED_LEAVES = 40
 MOST_BOXES = 30
+HEADROOM = 1.08  # how far above the last merge a cut still fits
 
 
 def dendrogram(
@@ -57,7 +58,7 @@ def dendrogram(
     top = float(heights.max(initial=0)) or 1.0
     if show_cut:
         if height is None:
-            steps = np.concatenate([[0], heights, [1.08 * top]])
+            steps = np.concatenate([[0], heights, [HEADROOM * top]])
             height = steps[n_rows - n_groups : n_rows - n_groups + 2].mean()
         ax.axhline(height, color=INK, linestyle="--", linewidth=1.2, label="Cut")
         if n_groups <= MOST_BOXES:
@@ -66,7 +67,7 @@ def dendrogram(
                 group = group_of[cluster]
                 style = {"color": group_color(group), "marker": group_marker(group)}
                 ax.plot(across[cluster], height, markeredgewidth=0, markersize=8, **style)
-        top = max(top, height / 1.08)
+        top = max(top, height / HEADROOM)
 
     margin = 0.5 + n_leaves / 100
     ax.set(xlim=(-margin, n_leaves - 1 + margin), ylim=(0, 1.1 * top))

@@ -18,6 +18,7 @@ CASES = [
     ("k-means lab, 2,000 rows", "KMeansLab(blobs)", ["Frame", "Clusters"]),
     ("Colour lab", "ColorMapLab()", ["Frame", "Starting radius"]),
     ("Unusual rows lab", "UnusualLab()", ["Flag the top (%)"]),
+    ("Dendrogram lab", "DendrogramLab()", ["Groups"]),
     ("Verdict lab", "VerdictLab()", ["Gap", "Segments"]),
     ("Segment lab", "SegmentLab(k=5)", ["Segments"]),
 ]

@@ -1,0 +1,150 @@
+"""Drag the cut through a tree, and replay the merges that built it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.preprocessing import StandardScaler
+
+from seglab import plots
+from seglab.labs.columns import measurements, sample_rows
+from seglab.labs.controls import checkbox, choice, slider
+from seglab.labs.lab import Lab
+from seglab.methods.agglomerative import LINKAGES, Agglomerative
+from seglab.methods.divisive import Divisive
+from seglab.methods.tree import Tree
+from seglab.methods.validation import Table, as_table, check_count, numeric_matrix
+from seglab.plots.style import COLORS
+from seglab.plots.trees import HEADROOM, MOST_BOXES
+from seglab.tables.datasets import load_shopping
+
+MOST_ROWS = 5000
+MOST_FRAMES = 200
+
+
+class DendrogramLab(Lab):
+    """Cut a tree of the numeric columns of `table`, or of `columns`; the shoppers by default.
+
+    `linkage` is one of `Agglomerative`'s, or "divisive". Play replays the last 200 merges.
+    `lab.model` is the tree with the cut on show, and `lab.data` holds the rows that it was fitted
+    on: standardized if that is ticked, and at most 5,000, sampled.
+
+    >>> lab = DendrogramLab([[0], [1], [5], [7]], n_clusters=3, linkage="average")
+    >>> lab.controls["Groups"].value = 2
+    >>> lab.model.labels_
+    array([0, 0, 1, 1])
+    """
+
+    hint = "Drag up and down on the tree to move the cut."
+    frame_seconds = 0.15
+
+    def __init__(
+        self,
+        table: Table | None = None,
+        n_clusters: int = 5,
+        *,
+        linkage: str = "ward",
+        columns: Sequence[Any] | None = None,
+        standardize: bool = False,
+    ) -> None:
+        table = load_shopping().iloc[:, -2:] if table is None else as_table(table)
+        if columns is None:
+            table = measurements(table, at_least=1)
+        elif missing := [name for name in columns if name not in table.columns]:
+            raise ValueError(f"The table lacks {missing}. It has {table.columns.tolist()}.")
+        else:
+            table = table[list(columns)]
+        self._table, self._sample_note = sample_rows(table, MOST_ROWS)
+        self._dragged: tuple[int, float] | None = None  # a number of groups, and the cut's height
+
+        methods = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
+        self._linkage = choice("Linkage", methods, linkage)
+        self._groups = slider("Groups", check_count("n_clusters", n_clusters), 1, len(COLORS))
+        self._standardize = checkbox("Standardize the columns", standardize)
+        self._groups.observe(self._follow_slider, "value")
+        super().__init__(
+            settings=[self._linkage, self._standardize],
+            options=[self._groups],
+            buttons=[self.button("Cut at the longest gap", self._cut_at_longest_gap)],
+        )
+        self.player.scrubber.observe(self._update_slider, "value")
+        self._show_groups(n_clusters)
+
+    def compute(self) -> Sequence[int]:
+        """A state is a number of groups; each merge lowers it by one."""
+        self.data = self._table
+        if self._standardize.value:
+            numeric_matrix(self.data)  # names a bad value before scaling can spread it
+            self.data = self.data.astype(float)
+            self.data[:] = StandardScaler().fit_transform(self.data.to_numpy())
+        linkage = self._linkage.value
+        tree = Divisive(1) if linkage == "divisive" else Agglomerative(1, linkage=linkage)
+        self._tree, self._dragged = tree.fit(self.data), None
+        self.stage.reset()  # the heights may need more or less room
+        n_different = np.count_nonzero(self._tree.cut_heights()) + 1
+        return range(min(n_different, MOST_FRAMES), 0, -1)
+
+    def set_up(self, figure: Figure) -> None:
+        self.branches, self.plane = figure.subplots(1, 2, width_ratios=(1.15, 1))
+
+    def draw(self, state: int) -> None:
+        model = self.model_at(state)
+        height = self._dragged[1] if self._dragged and self._dragged[0] == state else None
+        plots.dendrogram(model, self.branches, height=height, max_leaves=MOST_FRAMES)
+        labels = model.labels_
+        if state > MOST_BOXES:  # too many for a marker each; the colours repeat as in the tree
+            labels = np.where(np.bincount(labels)[labels] > 1, labels % len(COLORS), -1)
+        rows = self._table if self._table.shape[1] <= 2 else self.data
+        plots.clusters(rows, labels, self.plane, legend=False)
+
+    def describe(self, state: int) -> str:
+        sizes, done = np.bincount(self._tree.cut(state)), len(self.data) - state
+        listed = ", ".join(f"{size:,}" for size in sizes[:8]) + (", …" if state > 8 else "")
+        text = f"{state} groups, with sizes {listed}." if state > 1 else "One group."
+        if done:
+            height = self._tree.linkage_matrix_[done - 1, 2]
+            text += f" Last merge at {_rounded(height)}."
+        if done and state > 1:
+            text += f" Gap to the next: {_rounded(self._tree.gaps()[state])}."
+        if state > MOST_BOXES and sizes[-1] == 1:
+            text += " Grey points are still alone."
+        return text + self._sample_note
+
+    def model_at(self, state: int) -> Tree:
+        return self._tree.recut(state)
+
+    def press(self, ax: Axes, x: float, y: float) -> None:
+        self.drag(ax, x, y)
+
+    def drag(self, ax: Axes, x: float, y: float) -> None:
+        if ax is self.branches:
+            heights = self._tree.cut_heights()
+            # Any higher would stretch the axis under the pointer.
+            height = float(np.clip(y, 0, HEADROOM * heights.max(initial=0)))
+            self._dragged = int((heights > height).sum()) + 1, height
+            self._show_groups(min(self._dragged[0], len(self.states)))
+
+    def _show_groups(self, n_groups: int) -> None:
+        with self.updating():
+            self.player.step(max(len(self.states) - n_groups, 0) - self.position)
+            if n_groups > len(self.states) > 0:
+                self._groups.value = len(self.states)
+                self.screen.notice = f"The most groups on offer here is {len(self.states)}."
+
+    def _follow_slider(self, change: Any) -> None:
+        if self.states and change.new != min(self.state, self._groups.max):
+            self._show_groups(change.new)
+
+    def _update_slider(self, _: Any) -> None:
+        self._groups.value = min(self.state, self._groups.max)
+
+    def _cut_at_longest_gap(self) -> None:
+        if self.states:
+            self._dragged = None
+            self._show_groups(self._tree.recut().n_clusters_)
+
+
+def _rounded(height: float) -> str:
+    return f"{height:,.0f}" if height >= 100 else f"{height:.3g}"

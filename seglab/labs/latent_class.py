@@ -115,10 +115,13 @@ class LatentClassLab(Lab):
         # A band above the profiles holds the classes' shares: quicker to draw than a legend.
         bottom = self.profiles.get_ylim()[0]
         self.profiles.set_ylim(bottom, -0.5 - 0.15 * (bottom + 0.5))
+        on_axes = self.profiles.transAxes
         for k, share in enumerate(model.shares_):
-            x, place = (k + 0.5) / self._k.value, {"transform": self.profiles.transAxes}
-            self.profiles.plot(x, 0.97, marker=group_marker(k), color=group_color(k), **place)
-            self.profiles.text(x, 0.91, f"{share:.0%}", ha="center", size=9, **place)
+            x = (k + 0.5) / self._k.value
+            self.profiles.plot(
+                x, 0.97, marker=group_marker(k), color=group_color(k), transform=on_axes
+            )
+            self.profiles.text(x, 0.91, f"{share:.0%}", ha="center", size=9, transform=on_axes)
 
         rounds = [each.iteration for each in self.states]
         to_go = [self._to_go(each) for each in self.states]

@@ -60,6 +60,8 @@ class LatentClass(ClusterMixin, BaseEstimator):
     `n_init` random starts compete, unless `init` gives each row a class to start in. The winner
     runs until a round gains less than `tol` in log-likelihood per row, or for `max_iter` rounds.
     A round is an EM step and a leap along its path; with `accelerate=False`, the step alone.
+    By default `tol` is 1e-10, or 1e-7 past 20,000 distinct rows. Starts compete on samples of a
+    large table, so they can overlook a class of fewer than about one row in a thousand.
 
     Fitted attributes, with classes numbered largest first:
 
@@ -87,7 +89,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         n_init: int = 100,
         accelerate: bool = True,
         max_iter: int = 1000,
-        tol: float = 1e-10,
+        tol: float | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_classes = n_classes
@@ -105,13 +107,15 @@ class LatentClass(ClusterMixin, BaseEstimator):
             check_count("n_classes", self.n_classes),
             check_count("n_init", self.n_init),
         )
-        max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol)
+        max_iter = check_count("max_iter", self.max_iter)
         table = as_table(X)
         named = self.continuous if pd.api.types.is_list_like(self.continuous) else [self.continuous]
         weights = row_weights(sample_weight, len(table))
-        codebook, rows = read_answers(table, list(dict.fromkeys(named)), weights)
+        codebook, rows = read_answers(table, list(named), weights)
         patterns, pattern_of_row = rows.distinct()
         _check_identified(n_classes, codebook, patterns)
+        usual_tol = 1e-10 if len(patterns) <= 20_000 else 1e-7
+        tol = usual_tol if self.tol is None else check_number("tol", self.tol)
         remember_columns(self, X, table.shape[1])
 
         em = EM(patterns, codebook.edges, variance_floors(patterns), bool(self.accelerate))

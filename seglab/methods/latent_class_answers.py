@@ -80,8 +80,17 @@ class Codebook:
 
     def answer_index(self) -> pd.MultiIndex:
         """The (column, answer) pair of each answer number from 1 on."""
-        pairs = [(name, level) for name, levels in self.levels.items() for level in levels]
-        return pd.MultiIndex.from_tuples(pairs, names=["column", "answer"])
+        answers = [level for levels in self.levels.values() for level in levels]
+        # An index takes True and 1 for one label, so 1 goes first: 0, 1, 2 must not show as False.
+        distinct = dict.fromkeys(sorted(answers, key=lambda answer: isinstance(answer, bool)))
+        place = {answer: number for number, answer in enumerate(distinct)}
+        labels = [
+            pd.Index(list(p), dtype=object, tupleize_cols=False) for p in (self.levels, place)
+        ]
+        columns = np.repeat(np.arange(len(self.levels)), np.diff(self.edges))
+        return pd.MultiIndex(
+            labels, [columns, [place[a] for a in answers]], names=["column", "answer"]
+        )
 
     def log_scales(self, patterns: Patterns) -> Floats:
         """How much standardising the continuous columns adds to each pattern's log-likelihood."""
@@ -104,9 +113,8 @@ class Codebook:
                     "NaN to count it as not answered, or fit again."
                 )
             answers[j] = np.array([*map(number_of.get, given), BLANK]).take(codes)
-        values = (_measurements(table, self.continuous).T - self.centers) / self.scales
-        # However far out a new row lies, its squared distance stays finite.
-        return Patterns(answers, values.T.clip(-1e100, 1e100, order="C"), np.ones(len(table)))
+        values = _standardise(_measurements(table, self.continuous), self.centers, self.scales)
+        return Patterns(answers, values, np.ones(len(table)))
 
 
 def read_answers(
@@ -115,6 +123,7 @@ def read_answers(
     """Draw up the codebook of a table and encode its rows. Rows of weight zero add no level."""
     if absent := [name for name in continuous if name not in table.columns]:
         raise ValueError(f"continuous names {absent}, but the columns are {list(table.columns)}.")
+    continuous = [name for name in table.columns if name in continuous]
     answers = np.empty((table.shape[1] - len(continuous), len(table)), dtype=np.uint32)
     levels: dict[Any, list[Any]] = {}
     n_rows, first = max(float(np.count_nonzero(weights)), weights.sum()), 1
@@ -131,7 +140,12 @@ def read_answers(
     values = _measurements(table, continuous)
     centers, scales = np.empty((2, len(continuous)))
     for j, name in enumerate(continuous):
-        centers[j], scales[j] = _standardise(name, values[j], weights)
+        middle = _middle_values(values[j], weights)
+        if len(middle) < 2:
+            raise ValueError(f"Continuous column {name!r} is constant or empty. Leave it out.")
+        # The middle half of a bell curve is 1.35 standard deviations wide.
+        centers[j], scales[j] = np.median(middle), np.ptp(middle) / 1.35
+    values = _standardise(values, centers, scales)
     return Codebook(levels, continuous, centers, scales), Patterns(answers, values, weights)
 
 
@@ -144,12 +158,10 @@ def variance_floors(patterns: Patterns) -> Floats:
     """
     floors = np.empty(len(patterns.values))
     for j, column in enumerate(patterns.values):
-        distinct = np.unique(column[~np.isnan(column) & (patterns.weights > 0)])
-        middle = distinct[len(distinct) // 4 : 3 * len(distinct) // 4 + 1]
-        spread = middle[-1] - middle[0]
-        step = np.median(np.diff(middle))
-        floors[j] = max(0.02 * spread, step / np.sqrt(2 * np.pi)) ** 2
-    return floors.clip(1e-16, 0.1)
+        middle = _middle_values(column, patterns.weights)
+        step = np.quantile(np.diff(middle), 0.5, method="lower")
+        floors[j] = max(0.02 * np.ptp(middle), step / np.sqrt(2 * np.pi)) ** 2
+    return np.minimum(floors, 0.1)  # even a column of two values can part two classes
 
 
 def _factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
@@ -185,14 +197,14 @@ def _measurements(table: pd.DataFrame, names: list[Any]) -> Floats:
     return values
 
 
-def _standardise(name: Any, column: Floats, weights: Floats) -> tuple[float, float]:
-    """Standardise a column in place, and return the mean and standard deviation that it had."""
-    counted = ~np.isnan(column) & (weights > 0)
-    known, share = column[counted], weights[counted]
-    if not known.size or known.min() == known.max():
-        raise ValueError(f"Continuous column {name!r} is constant or empty. Leave it out.")
-    share /= share.sum()
-    center = (share * known).sum()
-    scale = np.sqrt((share * (known - center) ** 2).sum())
-    column[:] = ((column - center) / scale).clip(-1e100, 1e100)
-    return center, scale
+def _middle_values(column: Floats, weights: Floats) -> Floats:
+    """The middle half of a column's distinct values, sorted. Outliers have no say in it."""
+    distinct = np.unique(column[~np.isnan(column) & (weights > 0)])
+    return distinct[len(distinct) // 4 : 3 * len(distinct) // 4 + 1]
+
+
+def _standardise(values: Floats, centers: Floats, scales: Floats) -> Floats:
+    """Rescale each column in place. However far out a row lies, its square stays finite."""
+    values -= centers[:, None]
+    values /= scales[:, None]
+    return values.clip(-1e100, 1e100, out=values)

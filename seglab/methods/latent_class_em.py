@@ -18,7 +18,7 @@ from operator import add
 
 import numpy as np
 
-from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.compiled import check_for_stop, in_parallel, kernel, spans
 from seglab.methods.latent_class_answers import BLANK, Patterns
 from seglab.methods.validation import Floats, Ints
 
@@ -246,6 +246,7 @@ class EM:
         yield height, now
         reach = 1.0
         for _ in range(max_iter):
+            check_for_stop()
             before, last = now, height
             now, (height, ahead) = ahead, self.step(ahead)
             if self.accelerate:

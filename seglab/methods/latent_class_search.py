@@ -49,7 +49,7 @@ def _draw_rows(
     answers: Ints, values: Floats, weights: Floats, n: int, power: int, rng: np.random.Generator
 ) -> list[int]:
     """Draw `n` rows as k-means++ does: by distance from those already drawn, to a `power`."""
-    rows, chance, nearest = [], weights, np.inf
+    rows, chance, nearest = [], weights, np.full(len(weights), 100.0)  # farther counts as 100
     for mark in rng.random(n):
         running = chance.cumsum()
         row = int(running[:-1].searchsorted(mark * running[-1], "right"))

@@ -135,12 +135,9 @@ def _chances(model: Any) -> pd.DataFrame:
     above = model.means_.sub(model.means_ @ model.shares_, axis=0) / np.sqrt(model.variances_)
     titles = [f"{_short(column)} above average" for column in above.index]
     keep = []
-    columns = model.probabilities_.index.codes[0]
-    n_levels, is_last = np.bincount(columns), np.diff(columns, append=-1) != 0
-    for row, (column, answer) in enumerate(model.probabilities_.index):
-        if n_levels[columns[row]] != 2 or is_last[row]:
-            titles.append(f"{_short(column)}: {_short(answer)}")
-            keep.append(row)
+    for column, levels in model.to_dict()["levels"]:
+        keep += [False, True] if len(levels) == 2 else [True] * len(levels)
+        titles += [f"{_short(column)}: {_short(level)}" for level in levels[len(levels) == 2 :]]
     rows = [ndtr(above.to_numpy(dtype=float)), model.probabilities_.to_numpy()[keep]]
     return pd.DataFrame(np.vstack(rows), titles)
 

@@ -16,7 +16,7 @@ import seglab
 from seglab.methods import latent_class
 from tests.benchmarks.timing import Result, in_r, optional, timed
 
-TOL = 1e-10  # gain in log-likelihood per row; the default of seglab and StepMix
+TOL = 1e-10  # gain in log-likelihood per row; StepMix's default, and seglab's at these sizes
 MAX_ITER = 5000
 
 POLCA = """

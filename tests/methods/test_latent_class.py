@@ -219,6 +219,19 @@ def test_no_class_collapses_onto_a_repeated_value():
     assert 0.1 < np.sqrt(model.variances_.loc[0, 1]) < 1
 
 
+@pytest.mark.parametrize("outlier", [1e3, 1e9, 1e150])
+def test_an_outlier_does_not_hide_the_other_classes(outlier):
+    x = np.append(np.random.default_rng(0).normal([0] * 120 + [10] * 80), outlier)
+    labels = LatentClass(3, continuous=[0], n_init=10).fit_predict(x[:, None])
+    assert np.bincount(labels).tolist() == [120, 80, 1]
+
+
+def test_numbered_answers_keep_their_labels_beside_true_and_false():
+    model = LatentClass(1).fit(pd.DataFrame({"owns": [True, False, True], "kids": [0, 1, 2]}))
+    assert list(map(str, model.probabilities_.loc["kids"].index)) == ["0", "1", "2"]
+    assert model.probabilities_.loc[("owns", True), 0] == pytest.approx(2 / 3)
+
+
 def test_a_saved_model_predicts_exactly_alike(table):
     model = fit(table)
     saved = json.loads(json.dumps(model.to_dict()))
@@ -280,7 +293,6 @@ NOT_AS_CATEGORIES = {
     "check_clustering": "its blobs are measurements, with a new value in every row",
     "check_sample_weights_shape": "two columns cannot identify two classes",
     "check_sample_weights_not_overwritten": "two columns cannot identify two classes",
-    "check_sample_weights_not_an_array": "two columns cannot identify two classes",
 }
 EXCEPTIONS = NOT_AS_CATEGORIES | {
     "check_sample_weight_equivalence_on_dense_data": (

@@ -49,14 +49,14 @@ class DendrogramLab(Lab):
         columns: Sequence[Any] | None = None,
         standardize: bool = False,
     ) -> None:
-        table = load_shopping().iloc[:, -2:] if table is None else as_table(table)
+        rows = load_shopping().iloc[:, -2:] if table is None else as_table(table)
         if columns is None:
-            table = measurements(table, at_least=1)
-        elif missing := [name for name in columns if name not in table.columns]:
-            raise ValueError(f"The table lacks {missing}. It has {table.columns.tolist()}.")
+            rows = measurements(rows, at_least=1)
+        elif missing := [name for name in columns if name not in rows.columns]:
+            raise ValueError(f"The table lacks {missing}. It has {rows.columns.tolist()}.")
         else:
-            table = table[list(columns)]
-        self._table, self._sample_note = sample_rows(table, MOST_ROWS)
+            rows = rows[list(columns)]
+        self._table, self._sample_note = sample_rows(rows, MOST_ROWS)
         self._dragged: tuple[int, float] | None = None  # a number of groups, and the cut's height
 
         methods = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
@@ -83,7 +83,7 @@ class DendrogramLab(Lab):
         tree = Divisive(1) if linkage == "divisive" else Agglomerative(1, linkage=linkage)
         self._tree, self._dragged = tree.fit(self.data), None
         self.stage.reset()  # the heights may need more or less room
-        n_different = np.count_nonzero(self._tree.cut_heights()) + 1
+        n_different = int(np.count_nonzero(self._tree.cut_heights())) + 1
         return range(min(n_different, MOST_FRAMES), 0, -1)
 
     def set_up(self, figure: Figure) -> None:

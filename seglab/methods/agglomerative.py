@@ -15,6 +15,7 @@ A merge is recorded as (a row of A, a row of B, height), and A's row then stands
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -43,16 +44,21 @@ from seglab.methods.tree_search import (
     enqueue,
     front,
     nearest_center,
+    nearest_in_table,
     neighbors_together,
     new_queue,
+    next_refresh,
     pack,
+    refresh,
     replace_pair,
-    smallest,
+    search_centers,
+    search_table,
 )
 from seglab.methods.validation import Floats, Ints, check_choice
 
 MAX_LINEAR_ROWS = 500_000  # Ward, centroid and single linkage on numeric rows
-VALUES_PER_CALL = 100_000_000  # keeps each kernel call short enough to interrupt
+WIDE, FEW = 32, 7000  # for so many columns and so few rows, a table (200 MB) beats centres
+VALUES_PER_CALL = 20_000_000  # keeps each kernel call short enough to interrupt
 
 
 @kernel
@@ -75,17 +81,18 @@ def merge_in_table(
                         distance = current_line(table, linkage, other, done)[a - other - 1]
                         if distance < queue.distance[other]:
                             enqueue(queue, sizes, other, a, distance)
-        later, distance = smallest(current_line(table, linkage, a, done))
-        enqueue(queue, sizes, a, min(a + 1 + later, len(sizes) - 1), distance)
+        neighbor, distance = nearest_in_table(table, linkage, a, done)
+        enqueue(queue, sizes, a, neighbor, distance)
     return done
 
 
 @kernel
 def merge_centers(
-    centers: Floats, is_ward: bool, sizes: Floats, blocks: Blocks, queue: Queue,
+    centers: Floats, sizes: Floats, blocks: Blocks, queue: Queue,
     merges: Floats, done: int, n_searches: int,
 ) -> int:  # fmt: skip
     """Go on merging the closest pair of centres. Returns the merges done so far."""
+    scratch = np.empty(BLOCK + len(blocks.centers))
     for _ in range(n_searches):
         a, b, is_closest = front(queue, sizes)
         if is_closest:
@@ -94,13 +101,12 @@ def merge_centers(
             for feature in range(centers.shape[1]):
                 centers[a, feature] += share_b * (centers[b, feature] - centers[a, feature])
             sizes[a], sizes[b] = sizes[a] + sizes[b], 0
-            replace_pair(blocks, a, b, centers[a], 0.5 / sizes[a] if is_ward else 0.5)
+            replace_pair(blocks, a, b, centers[a], sizes[a])
             enqueue(queue, sizes, b, b, INFINITY)
             done += 1
             if done == len(merges):
                 break
-        looks_back = not is_ward and sizes[a] > 1  # a new centre can be nearer than both old ones
-        neighbor, squared_height = nearest_center(blocks, a, centers[a], looks_back)
+        neighbor, squared_height = nearest_center(blocks, a, centers[a], sizes[a], scratch)
         enqueue(queue, sizes, a, neighbor, squared_height)
     return done
 
@@ -110,7 +116,10 @@ def grow_spanning_tree(
     blocks: Floats, rows: Ints, reach: Floats, newest: Floats, squares: Floats,
     merges: Floats, done: int, n_searches: int,
 ) -> int:  # fmt: skip
-    """Go on adding the row nearest to those reached so far (Prim), moving it behind the rest."""
+    """Go on adding the row nearest to those reached so far (Prim), moving it behind the rest.
+
+    Sorted by height, the links between rows that were added one after the other are the merges.
+    """
     for step in range(done, min(done + n_searches, len(merges))):
         n_left = len(merges) - step
         for first in range(0, n_left, BLOCK):
@@ -127,47 +136,60 @@ def grow_spanning_tree(
     return min(done + n_searches, len(merges))
 
 
+def _unit(magnitudes: Floats) -> float:
+    """A scale that keeps squares in range. Being a power of two, it divides without rounding."""
+    return 2.0 ** math.frexp(magnitudes.max())[1]
+
+
 def _link_table(pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
+    """Any linkage, from all the distances. `sizes` counts each row's copies."""
     distances, n = pairs.condensed(), len(pairs)
     if linkage in (CENTROID, WARD):
+        unit = _unit(distances)
+        distances /= unit
         distances **= 2
     table, queue, done = new_table(distances, sizes), new_queue(n), 0
+    per_call = 1 + VALUES_PER_CALL // (4 * n)
     while done < n - 1:
-        check_for_stop()
-        done = merge_in_table(table, linkage, queue, done, 1 + VALUES_PER_CALL // (10 * n))
+        search = partial(search_table, table, linkage, queue, done)
+        refresh(queue, sizes, sizes.nonzero()[0], search, per_call)
+        until = next_refresh(done, n - 1)
+        while done < until:
+            check_for_stop()
+            done = merge_in_table(table, linkage, queue, done, per_call)
     merges = table.merges[:, :3].copy()
     if linkage in (CENTROID, WARD):
-        merges[:, 2] **= 0.5
+        merges[:, 2] = np.sqrt(merges[:, 2]) * unit
     return merges
 
 
 def _link_centers(columns: Floats, sizes: Floats, is_ward: bool) -> Floats:
+    """Ward or centroid linkage, from the clusters' centres alone."""
     # Measured from a middle row, centres keep their digits when the data is far from zero.
     middle = np.partition(columns, len(sizes) // 2, axis=1)[:, len(sizes) // 2]
     centers = np.subtract(columns.T, middle, order="C")
-    unit = 2.0 ** math.frexp(np.abs(centers).max())[1]  # a power of two divides without rounding
+    unit = _unit(np.abs(centers))
     centers /= unit
     order = neighbors_together(centers)
     centers, sizes = centers[order], sizes[order]
     merges, done, queue = np.empty((len(sizes) - 1, 3)), 0, new_queue(len(sizes))
     while done < len(merges):
-        alive = sizes.nonzero()[0]
-        # Squared distance over the sum of two slacks is the squared height of a merge.
-        slack = 0.5 / np.maximum(sizes, 1) if is_ward else np.full(len(sizes), 0.5)
-        blocks = pack(centers, alive, slack)
-        until = min(done + max(len(alive) // 3, 300), len(merges))  # then the blocks are too empty
-        n_searches = 1 + VALUES_PER_CALL // blocks.centers.size
+        blocks = pack(centers, sizes, is_ward)
+        per_call = 1 + VALUES_PER_CALL // blocks.centers.size
+        is_stale = (sizes[queue.neighbor] != queue.neighbor_size) & (sizes > 0)
+        search = partial(search_centers, centers, sizes, blocks, queue)
+        refresh(queue, sizes, is_stale.nonzero()[0], search, per_call)
+        until = next_refresh(done, len(merges))
         while done < until:
             check_for_stop()
-            done = merge_centers(
-                centers, is_ward, sizes, blocks, queue, merges, done, min(n_searches, 1000)
-            )
+            done = merge_centers(centers, sizes, blocks, queue, merges, done, per_call)
     merges[:, :2] = order[merges[:, :2].astype(np.int64)]
     merges[:, 2] = np.sqrt(merges[:, 2]) * unit
     return merges
 
 
 def _link_spanning_tree(columns: Floats) -> Floats:
+    """Single linkage, from the rows alone."""
     n, newest = columns.shape[1], columns[:, -1].copy()
     state = as_blocks(columns), np.arange(n), np.full(n + BLOCK, INFINITY), newest, np.empty(BLOCK)
     merges, done = np.empty((n - 1, 3)), 0
@@ -248,6 +270,8 @@ class Agglomerative(Tree):
             )
         elif linkage == SINGLE:
             merges = _link_spanning_tree(pairs.columns)
+        elif len(pairs.columns) >= WIDE and len(pairs) <= FEW and sizes.max() == 1:
+            merges = _link_table(pairs, sizes, linkage)
         else:
             merges = _link_centers(pairs.columns, sizes, linkage == WARD)
         if linkage != CENTROID:  # only centroid heights can fall, other than by rounding

@@ -11,7 +11,7 @@ The distance is the weighted mean of those scores over the columns that both row
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from seglab.methods.validation import (
     numeric_matrix,
 )
 
-ColumnWeights = Mapping[Any, float] | pd.Series | ArrayLike | None
+ColumnWeights: TypeAlias = Mapping[Any, float] | pd.Series | ArrayLike | None
 
 TILE = 512  # running totals that fit in the processor's fastest cache
 
@@ -77,7 +77,7 @@ def _fill_gower(
     return n_undefined
 
 
-def gower(table: Table, weights: ColumnWeights = None) -> Floats:
+def gower(table: Table, weights: ColumnWeights: TypeAlias = None) -> Floats:
     """Gower distances between all rows, in SciPy's condensed order, as R's `daisy` gives them.
 
     Numeric columns are scaled by their range, ordered `Categorical` columns by rank, and all
@@ -110,7 +110,7 @@ class Gower:
     weights: list[float]
 
     @classmethod
-    def fit(cls, table: Table, weights: ColumnWeights = None) -> Self:
+    def fit(cls, table: Table, weights: ColumnWeights: TypeAlias = None) -> Self:
         """Learn each column's kind, levels and range from `table`."""
         table = as_table(table)
         kinds, levels, ranges = [], [], []

@@ -94,7 +94,7 @@ class Divisive(Tree):
     def _merges(self, pairs: Pairs, is_new: np.ndarray) -> Floats:
         distances, n = pairs.condensed(), len(pairs)
         splits: list[tuple[int, int, float]] = []
-        unsplit = [np.arange(n)]
+        unsplit: list[Ints] = [np.arange(n)]
         while unsplit:
             check_for_stop()
             members = unsplit.pop()

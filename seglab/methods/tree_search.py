@@ -4,11 +4,13 @@
 `Blocks` keeps nearby centres together in boxes, so that a search skips most of them.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from seglab.methods.compiled import kernel
+from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.distance_table import DistanceTable, current_line
 from seglab.methods.nearest import first_smallest, squared_distances
 from seglab.methods.pairs import BLOCK, as_blocks
 from seglab.methods.validation import Floats, Ints
@@ -32,20 +34,34 @@ class Queue(NamedTuple):
 
 
 def new_queue(n_clusters: int) -> Queue:
-    """A queue in which every entry is out of date."""
+    """A queue in which every entry is out of date; `refresh` it before use."""
     width = 1 << (n_clusters - 1).bit_length()
-    distance = np.full(width, INFINITY)
-    distance[:n_clusters] = -1.0
-    winner = np.zeros(2 * width, dtype=np.int64)
-    _seed_tournament(winner)
-    return Queue(np.zeros(width, dtype=np.int64), np.full(width, -1.0), distance, winner)
+    neighbor, neighbor_size = np.zeros(n_clusters, dtype=np.int64), np.full(n_clusters, -1.0)
+    return Queue(neighbor, neighbor_size, np.full(width, INFINITY), np.arange(-width, width))
+
+
+def refresh(
+    queue: Queue, sizes: Floats, clusters: Ints, search: Callable[[Ints], None], per_call: int
+) -> None:
+    """Have `search` fill in the neighbour and distance of `clusters`, on all cores.
+
+    Merges must come one at a time, but this leaves them far fewer searches to wait for.
+    """
+    in_parallel(search, (clusters[start:stop] for start, stop in spans(len(clusters), per_call)))
+    queue.neighbor_size[clusters] = sizes[queue.neighbor[clusters]]
+    _replay_tournament(queue.distance, queue.winner)
+
+
+def next_refresh(done: int, n_merges: int) -> int:
+    """The number of merges after which the queue is due to be refreshed again."""
+    return min(done + max((n_merges - done) // 5, 2 * BLOCK), n_merges)
 
 
 @kernel
-def _seed_tournament(winner: Ints) -> None:
-    width = len(winner) // 2
-    for match in range(2 * width - 1, 0, -1):
-        winner[match] = match - width if match >= width else winner[2 * match]
+def _replay_tournament(distances: Floats, winner: Ints) -> None:
+    for match in range(len(distances) - 1, 0, -1):
+        left, right = winner[2 * match], winner[2 * match + 1]
+        winner[match] = left if distances[left] <= distances[right] else right
 
 
 @kernel
@@ -69,34 +85,40 @@ def enqueue(queue: Queue, sizes: Floats, cluster: int, neighbor: int, distance: 
 
 
 @kernel
-def smallest(values: Floats) -> tuple[int, float]:
-    """The first smallest value's position, and that value, which is infinite if there is none.
+def nearest_in_table(
+    table: DistanceTable, linkage: int, cluster: int, done: int
+) -> tuple[int, float]:
+    """The nearest later cluster and its distance, which is infinite if there is none."""
+    line = current_line(table, linkage, cluster, done)
+    if len(line) == 0:
+        return cluster, INFINITY
+    position = first_smallest(line)
+    return cluster + 1 + position, line[position]
 
-    The processor can count several values at once, but compares them in order one by one.
-    """
-    position, best = 0, INFINITY
-    for start in range(0, len(values), BLOCK):
-        block, n_better = values[start : start + BLOCK], 0
-        for j in range(len(block)):
-            n_better += block[j] < best
-        if n_better:
-            position = start + first_smallest(block)
-            best = values[position]
-    return position, best
+
+@kernel
+def search_table(
+    table: DistanceTable, linkage: int, queue: Queue, done: int, clusters: Ints
+) -> None:
+    """A search for `refresh`."""
+    for a in clusters:
+        queue.neighbor[a], queue.distance[a] = nearest_in_table(table, linkage, a, done)
 
 
 class Blocks(NamedTuple):
-    """Cluster centres in blocks of neighbours. A place is block * BLOCK + position."""
+    """Cluster centres in blocks of neighbours. A place is block * BLOCK + position.
 
+    A merge's squared height is the squared distance of two centres over the sum of their slacks.
+    """
+
+    is_ward: bool
     centers: Floats  # (blocks, features, BLOCK); infinite where there is no cluster
-    slack: Floats  # by place: what `nearest_center` divides squared distances by
+    slack: Floats  # by place: 0.5 / size under Ward linkage, 0.5 under centroid linkage
     cluster_at: Ints
     place_of: Ints
     low: Floats  # (features, blocks): the corners of a box around each block
     high: Floats
     most_slack: Floats  # by block
-    floors: Floats  # scratch, by block
-    costs: Floats  # scratch, by position
 
 
 def neighbors_together(points: Floats) -> Ints:
@@ -112,8 +134,9 @@ def neighbors_together(points: Floats) -> Ints:
     return order
 
 
-def pack(centers: Floats, clusters: Ints, slack: Floats) -> Blocks:
-    """Put `clusters` into blocks, in the order given."""
+def pack(centers: Floats, sizes: Floats, is_ward: bool) -> Blocks:
+    """Put the clusters that are left into blocks, in order."""
+    clusters = sizes.nonzero()[0]
     n_blocks = -(-len(clusters) // BLOCK)
     cluster_at = clusters.take(np.arange(n_blocks * BLOCK), mode="clip")
     place_of = np.empty(len(centers), dtype=np.int64)
@@ -121,19 +144,18 @@ def pack(centers: Floats, clusters: Ints, slack: Floats) -> Blocks:
     packed = as_blocks(centers[cluster_at].T)
     low, high = packed.min(axis=2).T.copy(), packed.max(axis=2).T.copy()
     packed[-1, 0, len(clusters) - (n_blocks - 1) * BLOCK :] = INFINITY
-    slack = slack[cluster_at]
+    slack = 0.5 / sizes[cluster_at] if is_ward else np.full(len(cluster_at), 0.5)
     most_slack = slack.reshape(n_blocks, BLOCK).max(axis=1)
-    scratch = np.empty(n_blocks), np.empty(BLOCK)
-    return Blocks(packed, slack, cluster_at, place_of, low, high, most_slack, *scratch)
+    return Blocks(is_ward, packed, slack, cluster_at, place_of, low, high, most_slack)
 
 
 @kernel
-def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, slack: float) -> None:
-    """Give cluster `kept` its new centre and (no greater) slack, and remove cluster `gone`."""
+def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, size: float) -> None:
+    """Give cluster `kept` its new centre and size, and remove cluster `gone`."""
     blocks.centers[blocks.place_of[gone] // BLOCK, 0, blocks.place_of[gone] % BLOCK] = INFINITY
     place = blocks.place_of[kept]
     block = place // BLOCK
-    blocks.slack[place] = slack
+    blocks.slack[place] = 0.5 / size if blocks.is_ward else 0.5
     for feature in range(len(center)):
         blocks.centers[block, feature, place % BLOCK] = center[feature]
         blocks.low[feature, block] = min(blocks.low[feature, block], center[feature])
@@ -142,15 +164,15 @@ def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, slack: fl
 
 @kernel
 def nearest_center(
-    blocks: Blocks, cluster: int, center: Floats, looks_back: bool
+    blocks: Blocks, cluster: int, center: Floats, size: float, scratch: Floats
 ) -> tuple[int, float]:
-    """The later cluster of least cost, and that cost: squared distance / (the sum of slacks).
-
-    With `looks_back`, earlier clusters count as well.
-    """
-    centers, slack, cluster_at, place_of, low, high, most_slack, floors, costs = blocks
+    """The later cluster that this one would merge with lowest, and the squared height."""
+    is_ward, centers, slack, cluster_at, place_of, low, high, most_slack = blocks
+    costs, floors = scratch[:BLOCK], scratch[BLOCK : BLOCK + len(centers)]
     place = place_of[cluster]
     home, own_slack = place // BLOCK, slack[place]
+    # Under centroid linkage a merged cluster can come nearer to earlier ones, so it watches those.
+    looks_back = size > 1 and not is_ward
     first = 0 if looks_back else home
 
     # Nothing in a block can cost less than the nearest point of its box would.
@@ -165,6 +187,7 @@ def nearest_center(
 
     nearest, best = place, INFINITY
     for step in range(len(wanted)):
+        # From home onwards, so that a good candidate comes early and rules out the rest.
         block = home + step if home + step < len(floors) else len(floors) - 1 - step
         if floors[block] * JUST_UNDER_ONE > best * (own_slack + most_slack[block]):
             continue
@@ -180,3 +203,15 @@ def nearest_center(
             j = first_smallest(costs)
             nearest, best = block * BLOCK + j, costs[j]
     return cluster_at[nearest], best
+
+
+@kernel
+def search_centers(
+    centers: Floats, sizes: Floats, blocks: Blocks, queue: Queue, clusters: Ints
+) -> None:
+    """A search for `refresh`."""
+    scratch = np.empty(BLOCK + len(blocks.centers))
+    for a in clusters:
+        queue.neighbor[a], queue.distance[a] = nearest_center(
+            blocks, a, centers[a], sizes[a], scratch
+        )

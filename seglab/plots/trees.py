@@ -65,8 +65,8 @@ def dendrogram(
             _draw_boxes(ax, labels[layout.leaves], leaf_at, height)
             for cluster in _group_tops(table, n_groups):
                 group = group_of[cluster]
-                style = {"color": group_color(group), "marker": group_marker(group)}
-                ax.plot(across[cluster], height, markeredgewidth=0, markersize=8, **style)
+                color, marker = group_color(group), group_marker(group)
+                ax.plot(across[cluster], height, color=color, marker=marker, mew=0, markersize=8)
         top = max(top, height / HEADROOM)
 
     margin = 0.5 + n_leaves / 100

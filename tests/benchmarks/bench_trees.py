@@ -35,7 +35,7 @@ def mixed(n_rows):
 def linkage_race(X, linkage, target=None, shape="groups"):
     """The peers only build the tree; seglab's time also has its input checks and the cut."""
     seconds, model = timed(lambda: Agglomerative(5, linkage=linkage).fit(X), budget=0.5)
-    rivals = {"SciPy": hierarchy.linkage} if len(X) <= 5000 else {}
+    rivals = {"SciPy": hierarchy.linkage} if len(X) <= 2000 else {}
     if fastcluster := optional("fastcluster"):
         if len(X) <= 10_000:
             rivals["fastcluster"] = fastcluster.linkage

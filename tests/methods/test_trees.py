@@ -42,7 +42,7 @@ def consumers():
 
 
 @each_linkage
-@pytest.mark.parametrize("shape", [(3, 1), (128, 2), (129, 30), (1400, 3)])
+@pytest.mark.parametrize("shape", [(3, 1), (128, 2), (129, 30), (60, 40), (1400, 3)])
 def test_equals_scipy_without_ties(linkage, shape):
     X = np.random.default_rng(0).lognormal(size=shape)
     table = hierarchy.linkage(X, linkage)

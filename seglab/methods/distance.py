@@ -77,7 +77,7 @@ def _fill_gower(
     return n_undefined
 
 
-def gower(table: Table, weights: ColumnWeights: TypeAlias = None) -> Floats:
+def gower(table: Table, weights: ColumnWeights = None) -> Floats:
     """Gower distances between all rows, in SciPy's condensed order, as R's `daisy` gives them.
 
     Numeric columns are scaled by their range, ordered `Categorical` columns by rank, and all
@@ -110,7 +110,7 @@ class Gower:
     weights: list[float]
 
     @classmethod
-    def fit(cls, table: Table, weights: ColumnWeights: TypeAlias = None) -> Self:
+    def fit(cls, table: Table, weights: ColumnWeights = None) -> Self:
         """Learn each column's kind, levels and range from `table`."""
         table = as_table(table)
         kinds, levels, ranges = [], [], []

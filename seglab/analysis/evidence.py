@@ -15,7 +15,7 @@ from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.reference import Reference, fit_reference
 from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
-from seglab.analysis.verdict import Trial
+from seglab.analysis.verdict import SEPARATE, SEPARATE_ANSWERS, Trial
 from seglab.methods.compiled import thread_count
 from seglab.methods.validation import Ints, Table, check_choice, check_count
 
@@ -160,6 +160,7 @@ def weigh_evidence(
     done = list(results)
 
     distances = pairwise_distances(rows.points)
+    floor = SEPARATE_ANSWERS if preparation.is_category.all() else SEPARATE
     trials, refits, best_bic = {}, {}, bic_of_one
     for k, (labels, _, bic) in fits.items():
         # A resample that cannot be cut into k counts as one in which nothing was found again.
@@ -169,7 +170,7 @@ def weigh_evidence(
         if k < len(labels):
             silhouette = float(silhouette_score(distances, labels, metric="precomputed"))
         stabilities, gap = segment_stability(labels, refits[k]), _closest(rows, labels)
-        trials[k] = Trial(labels, stabilities, gap, in_noise, silhouette, bic, best_bic)
+        trials[k] = Trial(labels, stabilities, gap, in_noise, silhouette, bic, best_bic, floor)
         best_bic = min(best_bic, bic)
     return Evidence(method, trials, sample, rows, fits, refits)
 

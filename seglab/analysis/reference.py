@@ -17,8 +17,9 @@ from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.scaling import spread_ties
 from seglab.methods.validation import Floats, Table
 
-# Discrete columns that agree even more closely than this allows are taken to mark groups.
-CLOSEST_DISCRETE = 0.9
+# Discrete columns that agree more closely than these correlations allow are taken to mark groups.
+# Yes/no items have no other way of showing any, so their bar is lower.
+CLOSEST_DISCRETE, CLOSEST_YES_NO = 0.9, 0.72
 CALIBRATION_ROWS = 2_000
 
 
@@ -61,6 +62,8 @@ def fit_reference(values: Floats, preparation: Preparation, rng: np.random.Gener
     # Bending weakens correlations, so the cloud's are raised until the result's match the data's.
     target = _correlations(ordered)
     limit = np.where(np.outer(discrete, discrete), CLOSEST_DISCRETE, 1.0)
+    yes_no = preparation.is_category & (values.max(axis=0) == 1)
+    limit[np.outer(yes_no, yes_no)] = CLOSEST_YES_NO
     noise = rng.standard_normal((CALIBRATION_ROWS, values.shape[1]))
     noise = np.linalg.qr(noise)[0] * np.sqrt(CALIBRATION_ROWS)  # free of chance correlations
     latent = target

@@ -1,7 +1,7 @@
 """What the evidence for one number of segments amounts to.
 
 natural        the segments are separate groups, with emptier space between them
-reproducible   they are slices of a continuum, but another sample gives the same slices
+reproducible   they are slices of a continuum, but resampling gives the same slices
 constructed    another sample would be cut differently
 """
 
@@ -16,10 +16,12 @@ from seglab.methods.validation import Floats, Ints
 Verdict = Literal["natural", "reproducible", "constructed"]
 STABLE = 0.8  # the least stability of a segment that counts as found again
 SEPARATE = 4.2  # well clear of the 3.46 that cutting an even spread gives
+SEPARATE_ANSWERS = 3.5  # a table of categories alone has no even spread to cut
+MARGIN = 1.1  # over nine in ten of the tables with no clusters
 MEANINGS = {
     "natural": "The customers fall into separate groups.",
     "reproducible": "The segments are not separate groups, but they are a dependable way to "
-    "slice the customers: another sample gives the same slices.",
+    "slice the customers: resampling them gives the same slices.",
     "constructed": "The segments are one of many ways to slice the customers. Use them if they "
     "are convenient, but another sample would be cut differently.",
 }
@@ -43,6 +45,7 @@ class Trial:
     silhouette: float = np.nan
     bic: float = np.nan
     bic_of_fewer: float = np.nan  # the best BIC with fewer classes, one included
+    floor: float = SEPARATE  # the least separation that counts, whatever the reference shows
 
     @property
     def stability(self) -> Floats:
@@ -65,8 +68,7 @@ class Trial:
         """The separation that data with no clusters hardly ever reaches."""
         if not len(self.reference):
             return np.inf
-        low, middle, high = np.quantile(self.reference, [0.1, 0.5, 0.9])
-        return float(max(SEPARATE, middle + 1.5 * (high - low), 1.1 * middle))
+        return float(max(self.floor, MARGIN * np.quantile(self.reference, 0.9)))
 
     @property
     def verdict(self) -> Verdict:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from seglab.analysis.evidence import Evidence, candidate_ks, sample_rows, weigh_evidence
 from seglab.analysis.partitions import METHODS, Centers, Classes, Rows, averages, partitions
-from seglab.analysis.preparation import ID, prepare
+from seglab.analysis.preparation import ID, LEFT_OUT, prepare
 from seglab.analysis.profiles import describe, lone_column, suggest_names
 from seglab.methods.kmeans import KMeans
 from seglab.methods.labels import largest_first
@@ -154,7 +154,9 @@ def _model(
 def _notes(table: pd.DataFrame, evidence: Evidence, final: Final, n_fitted: int) -> list[str]:
     preparation, n = evidence.rows.preparation, len(table)
     width = len(preparation.columns)
-    notes = [f"Made by {METHODS[evidence.method]} from {width} column{'s' * (width > 1)}."]
+    made = f"Made by {METHODS[evidence.method]} from {width} column{'s' * (width > 1)}"
+    left_out = [decision.column for decision in preparation.log if decision.role == LEFT_OUT]
+    notes = [f"{made}, leaving out {', '.join(left_out)}." if left_out else f"{made}."]
     if len(evidence.sample) < n:
         notes.append(f"The evidence comes from a random sample of {len(evidence.sample):,} rows.")
     if n_fitted < n:

@@ -13,17 +13,20 @@ Neither step can lower the likelihood, the product over rows of (sum over classe
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, partial, reduce
 from operator import add
 
 import numpy as np
 
 from seglab.methods.compiled import check_for_stop, in_parallel, kernel, spans
 from seglab.methods.latent_class_answers import BLANK, Patterns
+from seglab.methods.latent_class_bundles import Bundles
 from seglab.methods.validation import Floats, Ints
 
 BLOCK = 5000  # patterns in one kernel call: their memberships stay in the processor's cache
 RAREST = 1e-15  # no answer is quite impossible, so every row has a finite log-likelihood
+
+Tallies = tuple[float, Floats, Floats, Floats]  # log-likelihood, sizes, counts and moments
 
 
 class Parameters:
@@ -117,14 +120,15 @@ def tally(
     membership: Floats,
     row_log_likelihood: Floats,
     means: Floats,
+    sizes: Floats,
     counts: Floats,
     moments: Floats,
 ) -> float:
     """Count each row towards each class, in proportion to its membership.
 
-    `counts[k, answer]` gains the class's people who gave that answer, and its last column the
-    class's size. `moments[k, j]` gains the people measured in column j, their deviations from
-    the class's mean, and the squares of those. Returns the log-likelihood of the rows.
+    `sizes[k]` gets the people in class k, and `counts[k, answer]` those who gave that answer.
+    `moments[k, j]` gets those measured in column j, their deviations from the class's mean, and
+    the squares of the deviations. Returns the log-likelihood of the rows.
     """
     n_classes, n = membership.shape
     weight = weights[start:]
@@ -135,7 +139,7 @@ def tally(
             size += here
             for j in range(len(answers)):  # innermost, or each sum would wait for the last
                 counts[k, answers[j, start + i]] += here
-        counts[k, -1] = size
+        sizes[k] = size
         for j in range(len(values)):
             x, mean = values[j, start:], means[k, j]
             measured = deviations = squares = 0.0
@@ -153,6 +157,7 @@ def tally(
 
 @kernel
 def maximize(
+    sizes: Floats,
     counts: Floats,
     moments: Floats,
     edges: Ints,
@@ -165,9 +170,9 @@ def maximize(
     """The M step: turn tallies into the parameters that explain them best, in place."""
     everyone = 0.0
     for k in range(len(shares)):
-        everyone += counts[k, -1]
+        everyone += sizes[k]
     for k in range(len(shares)):
-        shares[k] = counts[k, -1] / everyone
+        shares[k] = sizes[k] / everyone
         for j in range(len(edges) - 1):
             answered = 0.0
             for answer in range(edges[j], edges[j + 1]):
@@ -204,6 +209,14 @@ def leap(a: Floats, b: Floats, c: Floats, n_positive: int, reach: float, out: Fl
     return stride
 
 
+def _expect_and_tally(data: Patterns, old: Parameters, span: tuple[int, int]) -> Tallies:
+    sizes, counts = np.empty(len(old.shares)), np.zeros(old.probabilities.shape)
+    moments = np.empty((*old.means.shape, 3))
+    rows = (data.answers, data.values, data.weights, span[0])
+    log_likelihood = tally(*rows, *expect(data, old, *span), old.means, sizes, counts, moments)
+    return log_likelihood, sizes, counts, moments
+
+
 @dataclass(frozen=True)
 class EM:
     """EM on one set of patterns, with the codebook's `edges` and the variance `floors`."""
@@ -215,26 +228,15 @@ class EM:
 
     def step(self, old: Parameters) -> tuple[float, Parameters]:
         """One E step and one M step: the log-likelihood of `old`, and better parameters."""
-        data = self.patterns
-        n_classes, n_answers = old.probabilities.shape
-
-        def tally_block(span: tuple[int, int]) -> tuple[float, Floats, Floats]:
-            counts, moments = np.zeros((n_classes, n_answers + 1)), np.empty((*old.means.shape, 3))
-            rows = (data.answers, data.values, data.weights, span[0])
-            log_likelihood = tally(*rows, *expect(data, old, *span), old.means, counts, moments)
-            return log_likelihood, counts, moments
-
-        if len(data) <= BLOCK:
-            log_likelihood, counts, moments = tally_block((0, len(data)))
+        if len(self.patterns) <= BLOCK:
+            tallies = _expect_and_tally(self.patterns, old, (0, len(self.patterns)))
         else:
-            blocks = in_parallel(tally_block, spans(len(data), BLOCK))
-            log_likelihood, counts, moments = (
-                reduce(add, part) for part in zip(*blocks, strict=True)
-            )
+            tallies = self._tally_in_blocks(old)
+        log_likelihood, *totals = tallies
         new = old.like(old.vector.copy())
         new.probabilities[:, BLANK] = 1.0
         parts = (new.shares, new.probabilities, new.means, new.variances)
-        maximize(counts, moments, self.edges, self.floors, *parts)
+        maximize(*totals, self.edges, self.floors, *parts)
         return log_likelihood, new
 
     def climb(
@@ -264,3 +266,19 @@ class EM:
             yield height, now
             if height - last <= enough:
                 return
+
+    def _tally_in_blocks(self, old: Parameters) -> Tallies:
+        bundles = self._bundles
+        combined = Parameters.of(
+            old.shares, bundles.combine(old.probabilities), old.variances, old.means
+        )
+        work = partial(_expect_and_tally, bundles.patterns, combined)
+        blocks = in_parallel(work, spans(len(self.patterns), BLOCK))
+        log_likelihood, sizes, counts, moments = (
+            reduce(add, part) for part in zip(*blocks, strict=True)
+        )
+        return log_likelihood, sizes, bundles.split(counts, self.edges[-1]), moments
+
+    @cached_property
+    def _bundles(self) -> Bundles:
+        return Bundles(self.patterns, self.edges)

@@ -26,7 +26,7 @@ def random_starts(em: EM, n_classes: int, n: int, rng: np.random.Generator) -> l
     Bold starts, with narrow classes on rows far apart, find small separate groups. Timid ones,
     with wide classes near the average, do better on groups that overlap. They take turns.
     """
-    average = _one_class(em, em.patterns.weights)
+    average = _one_class(em)
     pool = em.patterns.sample(SEED_ROWS, rng)
     answers, values = pool.answers.T, np.nan_to_num(pool.values.T)
     column_of = np.repeat(np.arange(answers.shape[1]), np.diff(em.edges))
@@ -66,16 +66,17 @@ def start_from_groups(em: EM, people: Floats) -> Parameters:
     shares = np.maximum(people.sum(axis=1) / everyone.sum(), 1e-6)
     shares /= shares.sum()
     # A trace of everyone in each class, because EM cannot bring a zero probability back.
-    classes = [_one_class(em, own) for own in people + 0.01 * np.outer(shares, everyone)]
+    weights = people + 0.01 * np.outer(shares, everyone)
+    classes = [_one_class(replace(em, patterns=replace(em.patterns, weights=w))) for w in weights]
     parts = zip(*((one.probabilities, one.variances, one.means) for one in classes), strict=True)
     return Parameters.of(shares, *map(np.vstack, parts))
 
 
-def _one_class(em: EM, weights: Floats) -> Parameters:
-    """The best single class for the patterns under these weights. One step finds it."""
+def _one_class(em: EM) -> Parameters:
+    """The best single class for the patterns. One step finds it."""
     ones = np.ones((1, len(em.floors)))
     anything = Parameters.of(np.ones(1), np.ones((1, em.edges[-1])), ones, 0 * ones)
-    return replace(em, patterns=replace(em.patterns, weights=weights)).step(anything)[1]
+    return em.step(anything)[1]
 
 
 def best_start(
@@ -96,6 +97,8 @@ def best_start(
                 start.like(0.999 * end.vector + 0.001 * start.vector)
                 for start, (_, end) in zip(starts, ends, strict=True)
             ]
+        elif len(em.patterns) > ROUNDS[0][0]:  # too long a table to climb twice
+            starts = [end for _, end in ends]
         heights = np.array([height for height, _ in ends])
         behind = (heights.max() - heights) / trial.patterns.weights.sum()
         # Runs that end level have found the same hill, so only the first of them goes through.

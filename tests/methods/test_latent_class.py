@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils import estimator_checks
 
 from seglab import LatentClass
+from seglab.methods import latent_class_em
 from seglab.methods.latent_class import NotIdentifiedError
 from seglab.methods.validation import as_table
 
@@ -128,6 +129,17 @@ def test_a_large_table_gives_its_planted_classes_on_any_number_of_threads(monkey
     assert model.probabilities_.loc["a", 9].max() > 1e-5
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
     assert fit(table, n_init=20).to_dict() == model.to_dict()
+
+
+def test_blocks_of_bundled_columns_take_the_same_steps_as_plain_rows(table, monkeypatch):
+    if "a" in table:
+        table = table.assign(many=np.arange(300) % 140, blank=None, same=1, flag=table.a > 0)
+    plain = fit(table, n_init=1, max_iter=3)
+    monkeypatch.setattr(latent_class_em, "BLOCK", 50)
+    bundled = fit(table, n_init=1, max_iter=3)
+    assert bundled.log_likelihood_ == pytest.approx(plain.log_likelihood_, abs=1e-8)
+    pd.testing.assert_frame_equal(bundled.probabilities_, plain.probabilities_)
+    pd.testing.assert_frame_equal(bundled.variances_, plain.variances_)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -26,7 +26,7 @@ HANDY_K, HANDY_SHARE = 5, 0.05  # slices of a continuum should be few and large 
 # A bar appears by the amount of work, not by the clock, so a notebook's output is always the same.
 LONG_WORK = 60_000_000
 COST = {"kmeans": 1, "hierarchical": 2, "latent_class": 5, "som": 2}
-THREADED_CELLS = 5_000  # on a smaller table, threads only queue for Python
+THREADED_CELLS = 100_000  # on a smaller table, threads only queue for Python
 
 
 @dataclass(frozen=True)

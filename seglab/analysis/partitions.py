@@ -3,6 +3,7 @@
 A rule holds only averages and probabilities, never a row, so it is safe to save.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 
 from seglab.analysis.categories import FEW_ROWS
 from seglab.analysis.missing import fill_gaps, nearest_on_known
@@ -17,8 +19,9 @@ from seglab.analysis.preparation import Preparation
 from seglab.analysis.scaling import Number
 from seglab.methods.agglomerative import Agglomerative
 from seglab.methods.kmeans import KMeans
-from seglab.methods.kmeans_starts import count_distinct
+from seglab.methods.kmeans_starts import count_distinct, plus_plus_start
 from seglab.methods.latent_class import LatentClass, NotIdentifiedError
+from seglab.methods.lloyd import Data, lloyd
 from seglab.methods.som import SOM
 from seglab.methods.validation import Floats, Ints, numeric_matrix
 
@@ -112,7 +115,12 @@ def partitions(
     """Segment the rows for each k that they allow. `Search` explains the options."""
     counts = np.ones(len(rows.values), dtype=int) if counts is None else counts
     distinct = count_distinct(rows.points, counts.astype(float), enough=max(ks))
-    fit = {"kmeans": _kmeans, "hierarchical": _tree, "som": _map, "latent_class": _latent_classes}
+    fit = {
+        "kmeans": _quick_kmeans if quick else _kmeans,
+        "hierarchical": _tree,
+        "som": _map,
+        "latent_class": _latent_classes,
+    }
     search = Search(seed, counts, quick, rivals or {})
     return dict(fit[method](rows, [k for k in ks if k <= distinct], search))
 
@@ -121,17 +129,22 @@ Found = Iterator[tuple[int, Partition]]
 
 
 def _kmeans(rows: Rows, ks: list[int], search: Search) -> Found:
-    effort = {"n_init": QUICK_STARTS, "refine": False} if search.quick else {}
-    make, points = partial(KMeans, random_state=search.seed, **effort), rows.points
     for k in ks:
-        models = [make(k)]
-        if k in search.rivals:
-            models.append(make(k, init=averages(points, search.rivals[k])))
-        best = min(
-            (model.fit(points, sample_weight=search.counts) for model in models),
-            key=lambda model: model.inertia_,
-        )
-        yield k, Partition(best.labels_, Centers(best.cluster_centers_.tolist(), [*range(k)]))
+        model = KMeans(k, random_state=search.seed).fit(rows.points, sample_weight=search.counts)
+        yield k, Partition(model.labels_, Centers(model.cluster_centers_.tolist(), [*range(k)]))
+
+
+def _quick_kmeans(rows: Rows, ks: list[int], search: Search) -> Found:
+    points, weights = rows.points, search.counts.astype(float)
+    run = partial(lloyd, Data(points, points, weights), max_iter=100, few_rows=len(points) // 1000)
+    rng = np.random.default_rng(search.seed)
+    # The first k centres of a k-means++ start are a k-means++ start, so every k shares them.
+    drawn = [plus_plus_start(points, weights, max(ks, default=1), rng) for _ in range(QUICK_STARTS)]
+    for k in ks:
+        starts = [centers[:k] for centers in drawn]
+        starts += [averages(points, search.rivals[k])] if k in search.rivals else []
+        best = min((deque(run(start), maxlen=1).pop() for start in starts), key=lambda s: s.inertia)
+        yield k, Partition(np.asarray(best.labels), Centers(best.centers.tolist(), [*range(k)]))
 
 
 def _tree(rows: Rows, ks: list[int], search: Search) -> Found:
@@ -181,7 +194,7 @@ def _latent_classes(rows: Rows, ks: list[int], search: Search) -> Found:
         LatentClass, continuous=continuous, tol=1e-4 if quick else 1e-7, random_state=seed
     )
     # EM is slow from a random start and quick from k-means, so only a full fit tries both.
-    for k, rough in _kmeans(rows, ks, Search(seed, counts, True, {})):
+    for k, rough in _quick_kmeans(rows, ks, search._replace(rivals={})):
         models = [make(k, init=rough.labels)]
         models += [make(k, init=rivals[k])] if k in rivals else []
         models += [] if quick else [make(k, n_init=CLASS_STARTS)]
@@ -207,5 +220,6 @@ def averages(points: Floats, labels: Ints) -> Floats:
     >>> averages(np.array([[1.0], [3.0], [9.0]]), np.array([0, 0, 1])).tolist()
     [[2.0], [9.0]]
     """
-    sums = np.column_stack([np.bincount(labels, coordinate) for coordinate in points.T])
+    rows = np.arange(len(labels))
+    sums = coo_array((np.ones(len(labels)), (labels, rows))).tocsr() @ points
     return sums / np.bincount(labels).clip(1)[:, None]

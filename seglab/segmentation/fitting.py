@@ -128,7 +128,8 @@ def _model(
     preparation, trial = rows.preparation, evidence.trials[evidence.k]
     traits = describe(table, preparation, final.labels)
     centers = averages(rows.points, row_labels)
-    spread = distances(preparation.points(rows.values), centers, row_labels)
+    seen = evidence.rows.values
+    spread = distances(preparation.points(seen), centers, final.labels[evidence.sample])
     parts = suggest_names(traits), np.bincount(final.labels).tolist(), trial.stability.tolist()
     reasons = evidence.reasons
     if lone := lone_column(evidence.rows.filled, preparation, trial.labels):

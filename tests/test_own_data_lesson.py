@@ -53,7 +53,7 @@ def test_a_table_with_no_numbers_is_saved_twice_and_scored(run_with, tmp_path):
 @pytest.mark.parametrize(
     ("name", "purchases", "n_customers"),
     [
-        ("eu_superstore.csv", ("Customer ID", "Order Date", "Sales"), 368),
+        ("eu_superstore.csv", ("customer id", "Order Date", "sales"), 368),
         ("Wholesale customers data.csv", None, 440),
         ("marketing_campaign.csv", None, 2240),
     ],

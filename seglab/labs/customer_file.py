@@ -41,7 +41,7 @@ class CustomerFile:
             str(source) if is_path else "", continuous_update=False, **half_row("File")
         )
         self.path.placeholder = "Type a path and press Enter"
-        self.path.observe(lambda _: self._forget(), "value")
+        self.path.observe(lambda _: self.forget(), "value")
         self.upload = Upload(self._take)
         self.is_log = choice("Each row is", {"A customer": False, "A purchase": True})
         self.roles = {role: choice(role.title(), [""]) for role in ("customer", "date", "amount")}
@@ -53,7 +53,9 @@ class CustomerFile:
             table = self._read()
             self._offer(table)
             self._table = table
-        for picker in self.roles.values():
+        customer, *others = self.roles.values()
+        customer.layout.visibility = None if self.is_log.value else "hidden"  # keeps its half row
+        for picker in others:
             picker.layout.display = None if self.is_log.value else "none"
         if not self.is_log.value:
             return self._table
@@ -62,13 +64,17 @@ class CustomerFile:
             self._customers = {key: rfm(self._table, **names)}
         return self._customers[key]
 
+    def forget(self) -> None:
+        """Have the file read afresh when it is next needed."""
+        self._table, self._customers = None, {}
+
     def _read(self) -> pd.DataFrame:
         source = self._given
         if path := self.path.value.strip().strip("\"'"):  # Windows copies a path with quotes
             source, self.name, self._given = path, Path(path).name, None
         elif source is None:
             raise ValueError("Type the path of a file and press Enter, or upload one.")
-        if isinstance(source, str | io.IOBase):
+        if isinstance(source, str | io.BytesIO):
             if isinstance(source, io.BytesIO):
                 source.seek(0)
             try:
@@ -94,11 +100,8 @@ class CustomerFile:
             picker.options = list(table.columns)
             picker.value = found[self._named[role]] if is_log else _likeliest(table, role)
 
-    def _forget(self) -> None:
-        self._table, self._customers = None, {}
-
     def _take(self, name: str, file: io.BytesIO) -> None:
-        self._forget()
+        self.forget()
         self.name, self._given = name, file
         self._on_upload()
 

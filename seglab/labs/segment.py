@@ -69,7 +69,11 @@ class SegmentLab(Lab):
         self._folder = widgets.Text(str(folder), **half_row("Save in"))
         super().__init__(
             settings=[*self._file.controls, self._columns, self._method, self._k, self._automatic],
-            buttons=[self._folder, self.button("Save results", self._save)],
+            buttons=[
+                self._folder,
+                self.button("Save results", self._save),
+                self.button("Read the file again", self._read_again),
+            ],
         )
 
     def compute(self) -> Sequence[Segmentation]:
@@ -104,11 +108,12 @@ class SegmentLab(Lab):
         self.profile.tick_params(axis="y", labelsize=9)
         total, pitch = len(self.data), 1 / max(state.k, 5)
         for number, part in enumerate(state.model.segments):
-            y, share, color = (number + 0.7) * pitch, part.size / total, group_color(number)
-            name = textwrap.shorten(f"{share:.0%} {part.name}", 36, placeholder="…")
-            self.sizes.plot(0.03, y - 0.04, group_marker(number), color=color, ms=7)
-            self.sizes.text(0.08, y - 0.04, as_text(name), size=9, va="center", in_layout=False)
-            self.sizes.plot([0.08, 0.08 + 0.9 * share], [y, y], color=color, lw=5)
+            y, share, color = (number + 0.5) * pitch, part.size / total, group_color(number)
+            name = textwrap.fill(f"{share:.0%} {part.name}", 28, max_lines=2, placeholder="…")
+            bar = 0.08, 0.08 + 0.92 * share
+            self.sizes.plot(bar, [y, y], color=color, alpha=0.3, lw=24, solid_capstyle="butt")
+            self.sizes.plot(0.03, y, group_marker(number), color=color, ms=7)
+            self.sizes.text(0.09, y, as_text(name), size=9, va="center", in_layout=False)
 
     def describe(self, state: Segmentation) -> str:
         verdict = f"{state.k} {state.verdict} segments of {len(self.data):,} customers"
@@ -138,6 +143,13 @@ class SegmentLab(Lab):
         with self.updating():
             self._file.path.value = ""
             self.refit()
+
+    def _read_again(self) -> str | None:
+        if not self._file.path.value.strip():
+            return "There is no path in the File box. An upload must be sent again."
+        self._file.forget()
+        self.refit()
+        return None
 
     def _save(self) -> str:
         folder = hand_over(self.model, self._folder.value)

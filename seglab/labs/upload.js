@@ -20,8 +20,10 @@ function render({ model, el }) {
     const piece = await file.slice(start, start + PIECE_BYTES).arrayBuffer();
     const fits = await new Promise((resolve, reject) => {
       acknowledge = resolve;
-      setTimeout(reject, 1000 * PATIENCE_SECONDS, new Error("the kernel is busy or has stopped"));
+      setTimeout(reject, 1000 * PATIENCE_SECONDS);
       model.send({ name: file.name, size: file.size, start }, undefined, [piece]);
+    }).catch(() => {
+      throw new Error("the kernel is busy or has stopped. Run this cell again");
     });
     if (!fits) throw new Error("a piece went missing");
   }
@@ -40,11 +42,13 @@ function render({ model, el }) {
     const [file] = input.files;
     if (!file) return;
     button.disabled = true;
+    status.style.color = "";
     try {
       await send(file);
-      status.textContent = ` Sent ${file.name} (${file.size.toLocaleString("en")} bytes).`;
+      status.textContent = ` Sent ${file.name}.`;
     } catch (error) {
       status.textContent = ` ${file.name} was not sent: ${error.message}.`;
+      status.style.color = "#d55e00";
     }
     button.disabled = false;
     input.value = ""; // or the same file could not be chosen again

@@ -19,8 +19,8 @@ CASES = [
     ("Colour lab", "ColorMapLab()", ["Frame", "Starting radius"]),
     ("Unusual rows lab", "UnusualLab()", ["Flag the top (%)"]),
     ("Dendrogram lab", "DendrogramLab()", ["Groups"]),
-    ("Verdict lab", "VerdictLab()", ["Gap", "Segments"]),
-    ("Segment lab", "SegmentLab(k=5)", ["Segments"]),
+    ("Verdict lab", "VerdictLab(k=5)", ["Gap", "Segments"]),
+    ("Segment lab, back to a k that it has fitted", "SegmentLab(k=5)", ["Segments"]),
 ]
 MOVES = 12
 SET_UP = """

@@ -64,6 +64,9 @@ def test_a_wrong_path_leaves_no_old_result_to_save(lab, tmp_path):
     datasets.load_consumers().to_csv(tmp_path / "mine.csv", index=False)
     lab.controls["File"].value = f'"{tmp_path / "mine.csv"}"'
     assert len(lab.model.labels) == 300 and "in mine.csv" in lab.screen.caption
+    datasets.load_consumers().head(250).to_csv(tmp_path / "mine.csv", index=False)
+    lab.controls["Read the file again"].click()
+    assert len(lab.model.labels) == 250
 
 
 def test_an_upload_counts_only_when_every_piece_has_come(lab):

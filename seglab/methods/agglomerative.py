@@ -19,7 +19,7 @@ from functools import partial
 
 import numpy as np
 
-from seglab.methods.compiled import check_for_stop, kernel
+from seglab.methods.compiled import check_for_stop
 from seglab.methods.distance import ColumnWeights
 from seglab.methods.distance_table import (
     AVERAGE,
@@ -30,11 +30,18 @@ from seglab.methods.distance_table import (
     WARD,
     DistanceTable,
     absorb,
-    current_line,
+    catch_up,
     new_table,
 )
 from seglab.methods.nearest import first_smallest, squared_distances
-from seglab.methods.pairs import BLOCK, EuclideanPairs, Pairs, as_blocks
+from seglab.methods.pairs import (
+    BLOCK,
+    EuclideanPairs,
+    Pairs,
+    as_blocks,
+    inner_kernel,
+    pair_position,
+)
 from seglab.methods.precomputed import GivenPairs
 from seglab.methods.tree import Tree
 from seglab.methods.tree_search import (
@@ -57,11 +64,10 @@ from seglab.methods.tree_search import (
 from seglab.methods.validation import Floats, Ints, check_choice
 
 MAX_LINEAR_ROWS = 500_000  # Ward, centroid and single linkage on numeric rows
-WIDE, FEW = 32, 7000  # for so many columns and so few rows, a table (200 MB) beats centres
 VALUES_PER_CALL = 20_000_000  # keeps each kernel call short enough to interrupt
 
 
-@kernel
+@inner_kernel
 def merge_in_table(
     table: DistanceTable, linkage: int, queue: Queue, done: int, n_searches: int
 ) -> int:
@@ -78,7 +84,8 @@ def merge_in_table(
             if linkage == CENTROID:  # a new centre can be nearer than both old ones were
                 for other in range(a):
                     if sizes[other] > 0:
-                        distance = current_line(table, linkage, other, done)[a - other - 1]
+                        catch_up(table, linkage, other, done)
+                        distance = table.distances[pair_position(len(sizes), other, a)]
                         if distance < queue.distance[other]:
                             enqueue(queue, sizes, other, a, distance)
         neighbor, distance = nearest_in_table(table, linkage, a, done)
@@ -86,13 +93,12 @@ def merge_in_table(
     return done
 
 
-@kernel
+@inner_kernel
 def merge_centers(
-    centers: Floats, sizes: Floats, blocks: Blocks, queue: Queue,
+    centers: Floats, sizes: Floats, blocks: Blocks, queue: Queue, scratch: Floats,
     merges: Floats, done: int, n_searches: int,
 ) -> int:  # fmt: skip
     """Go on merging the closest pair of centres. Returns the merges done so far."""
-    scratch = np.empty(BLOCK + len(blocks.centers))
     for _ in range(n_searches):
         a, b, is_closest = front(queue, sizes)
         if is_closest:
@@ -111,7 +117,7 @@ def merge_centers(
     return done
 
 
-@kernel
+@inner_kernel
 def grow_spanning_tree(
     blocks: Floats, rows: Ints, reach: Floats, newest: Floats, squares: Floats,
     merges: Floats, done: int, n_searches: int,
@@ -179,10 +185,10 @@ def _link_centers(columns: Floats, sizes: Floats, is_ward: bool) -> Floats:
         is_stale = (sizes[queue.neighbor] != queue.neighbor_size) & (sizes > 0)
         search = partial(search_centers, centers, sizes, blocks, queue)
         refresh(queue, sizes, is_stale.nonzero()[0], search, per_call)
-        until = next_refresh(done, len(merges))
+        until, scratch = next_refresh(done, len(merges)), np.empty(BLOCK + len(blocks.centers))
         while done < until:
             check_for_stop()
-            done = merge_centers(centers, sizes, blocks, queue, merges, done, per_call)
+            done = merge_centers(centers, sizes, blocks, queue, scratch, merges, done, per_call)
     merges[:, :2] = order[merges[:, :2].astype(np.int64)]
     merges[:, 2] = np.sqrt(merges[:, 2]) * unit
     return merges
@@ -198,6 +204,33 @@ def _link_spanning_tree(columns: Floats) -> Floats:
         done = grow_spanning_tree(*state, merges, done, 1 + VALUES_PER_CALL // columns.size)
     merges[:, 2] **= 0.5
     return merges[merges[:, 2].argsort(kind="stable")]
+
+
+def _link(pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
+    """Build the tree in linear memory where the linkage and the metric allow."""
+    if not isinstance(pairs, EuclideanPairs) or linkage in (COMPLETE, AVERAGE):
+        return _link_table(pairs, sizes, linkage)
+    if len(pairs) > MAX_LINEAR_ROWS:
+        raise ValueError(
+            f"{len(pairs):,} different rows are too many for a tree: the limit is "
+            f"{MAX_LINEAR_ROWS:,}. Use KMeans, or fit a sample and predict the rest."
+        )
+    if linkage == SINGLE:
+        return _link_spanning_tree(pairs.columns)
+    return _link_centers(pairs.columns, sizes, linkage == WARD)
+
+
+def _ward_prefers_table(pairs: Pairs) -> bool:
+    """A table of up to 200 MB is quicker than centres if the rows are few or have many columns."""
+    is_wide = isinstance(pairs, EuclideanPairs) and len(pairs.columns) >= 32
+    return len(pairs) <= (7000 if is_wide else 300)
+
+
+def _never_falling(merges: Floats, linkage: int) -> Floats:
+    """Only centroid heights can fall, other than by rounding."""
+    if linkage != CENTROID:
+        merges[:, 2] = np.maximum.accumulate(merges[:, 2])
+    return merges
 
 
 class Agglomerative(Tree):
@@ -245,10 +278,10 @@ class Agglomerative(Tree):
 
     def _merges(self, pairs: Pairs, is_new: np.ndarray) -> Floats:
         linkage = LINKAGES.index(self.linkage)
-        if isinstance(pairs, GivenPairs):
-            if linkage in (CENTROID, WARD):
-                pairs.check_euclidean(self.linkage)
-            return self._link(pairs, np.ones(len(pairs)), linkage)
+        if isinstance(pairs, GivenPairs) and linkage in (CENTROID, WARD):
+            pairs.check_euclidean(self.linkage)
+        if isinstance(pairs, GivenPairs) or (linkage == WARD and _ward_prefers_table(pairs)):
+            return _never_falling(_link_table(pairs, np.ones(len(pairs)), linkage), linkage)
         # Repeats of a row join it at height zero, and the rest of the work sees it once.
         firsts, repeats = is_new.nonzero()[0], (~is_new).nonzero()[0]
         sizes = np.bincount(is_new.cumsum() - 1).astype(np.float64)
@@ -256,24 +289,6 @@ class Agglomerative(Tree):
         merges[: len(repeats), 0], merges[: len(repeats), 1] = repeats - 1, repeats
         if len(firsts) > 1:
             rest = merges[len(repeats) :]
-            rest[:] = self._link(pairs.take(firsts), sizes, linkage)
+            rest[:] = _link(pairs.take(firsts), sizes, linkage)
             rest[:, :2] = firsts[rest[:, :2].astype(np.int64)]
-        return merges
-
-    def _link(self, pairs: Pairs, sizes: Floats, linkage: int) -> Floats:
-        if not isinstance(pairs, EuclideanPairs) or linkage in (COMPLETE, AVERAGE):
-            merges = _link_table(pairs, sizes, linkage)
-        elif len(pairs) > MAX_LINEAR_ROWS:
-            raise ValueError(
-                f"{len(pairs):,} different rows are too many for a tree: the limit is "
-                f"{MAX_LINEAR_ROWS:,}. Use KMeans, or fit a sample and predict the rest."
-            )
-        elif linkage == SINGLE:
-            merges = _link_spanning_tree(pairs.columns)
-        elif len(pairs.columns) >= WIDE and len(pairs) <= FEW and sizes.max() == 1:
-            merges = _link_table(pairs, sizes, linkage)
-        else:
-            merges = _link_centers(pairs.columns, sizes, linkage == WARD)
-        if linkage != CENTROID:  # only centroid heights can fall, other than by rounding
-            merges[:, 2] = np.maximum.accumulate(merges[:, 2])
-        return merges
+        return _never_falling(merges, linkage)

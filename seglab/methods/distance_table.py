@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seglab.methods.compiled import kernel
-from seglab.methods.pairs import pair_position, row_start
+from seglab.methods.pairs import inner_kernel, pair_position, row_start
 from seglab.methods.validation import Floats, Ints
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
@@ -52,9 +52,9 @@ def new_table(distances: Floats, sizes: Floats) -> DistanceTable:
     return DistanceTable(distances, sizes, np.empty((len(sizes) - 1, 5)), *counters)
 
 
-@kernel
-def current_line(table: DistanceTable, linkage: int, cluster: int, done: int) -> Floats:
-    """A cluster's distances to all later ones, after the first `done` merges."""
+@inner_kernel
+def catch_up(table: DistanceTable, linkage: int, cluster: int, done: int) -> None:
+    """Bring a cluster's line up to date with the first `done` merges."""
     distances, sizes, merges, seen, _, scratch = table
     n, first = sizes[cluster], cluster + 1
     line = distances[row_start(len(sizes), cluster) : row_start(len(sizes), first)]
@@ -72,14 +72,16 @@ def current_line(table: DistanceTable, linkage: int, cluster: int, done: int) ->
         if b >= 0:
             line[b] = np.inf
     seen[cluster] = done
-    return line
 
 
-@kernel
+@inner_kernel
 def absorb(table: DistanceTable, linkage: int, a: int, b: int, done: int) -> None:
     """Merge cluster b into the earlier cluster a."""
     distances, sizes, merges, seen, changed, between = table
-    line_a, line_b = current_line(table, linkage, a, done), current_line(table, linkage, b, done)
+    catch_up(table, linkage, a, done)
+    catch_up(table, linkage, b, done)
+    line_a = distances[row_start(len(sizes), a) : row_start(len(sizes), a + 1)]
+    line_b = distances[row_start(len(sizes), b) : row_start(len(sizes), b + 1)]
     a_to_b, n_a, n_b = line_a[b - a - 1], sizes[a], sizes[b]
 
     # The clusters between a and b keep their distance to b in their own lines.
@@ -89,7 +91,7 @@ def absorb(table: DistanceTable, linkage: int, a: int, b: int, done: int) -> Non
         n_between += sizes[other] > 0
     for i in range(n_between):
         if seen[between[i]] < changed[b]:
-            current_line(table, linkage, between[i], done)
+            catch_up(table, linkage, between[i], done)
     for i in range(n_between):
         other = between[i]
         to_a, to_b = line_a[other - a - 1], distances[pair_position(len(sizes), other, b)]

@@ -21,6 +21,10 @@ MAX_MATRIX_ROWS = 40_000  # all their distances take 6.4 GB
 PAIRS_PER_CALL = 1_000_000
 BLOCK = 128  # rows that are measured in one go
 
+# For kernels that neither make nor return an array. numba then stops counting references to the
+# arrays that they are handed, which is a third of the time that a small tree takes.
+inner_kernel = kernel(_nrt=False)
+
 
 @kernel
 def row_start(n_rows: int, row: int) -> int:
@@ -49,7 +53,7 @@ def as_blocks(columns: Floats, filler: float = 0.0) -> Floats:
     return blocks
 
 
-@kernel
+@inner_kernel
 def _fill_euclidean(
     blocks: Floats, n: int, rows: Floats, start: int, squares: Floats, out: Floats
 ) -> None:

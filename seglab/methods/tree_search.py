@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel, spans
-from seglab.methods.distance_table import DistanceTable, current_line
+from seglab.methods.distance_table import DistanceTable, catch_up
 from seglab.methods.nearest import first_smallest, squared_distances
-from seglab.methods.pairs import BLOCK, as_blocks
+from seglab.methods.pairs import BLOCK, as_blocks, inner_kernel, row_start
 from seglab.methods.validation import Floats, Ints
 
 INFINITY = np.inf
@@ -64,14 +64,14 @@ def _replay_tournament(distances: Floats, winner: Ints) -> None:
         winner[match] = left if distances[left] <= distances[right] else right
 
 
-@kernel
+@inner_kernel
 def front(queue: Queue, sizes: Floats) -> tuple[int, int, bool]:
     """The first cluster, its neighbour, and whether they still are the closest pair."""
     a = queue.winner[1]
     return a, queue.neighbor[a], sizes[queue.neighbor[a]] == queue.neighbor_size[a]
 
 
-@kernel
+@inner_kernel
 def enqueue(queue: Queue, sizes: Floats, cluster: int, neighbor: int, distance: float) -> None:
     """Note a cluster's nearest neighbour. An infinite distance takes it out of the queue."""
     neighbors, neighbor_sizes, distances, winner = queue
@@ -84,19 +84,21 @@ def enqueue(queue: Queue, sizes: Floats, cluster: int, neighbor: int, distance: 
         match //= 2
 
 
-@kernel
+@inner_kernel
 def nearest_in_table(
     table: DistanceTable, linkage: int, cluster: int, done: int
 ) -> tuple[int, float]:
     """The nearest later cluster and its distance, which is infinite if there is none."""
-    line = current_line(table, linkage, cluster, done)
+    catch_up(table, linkage, cluster, done)
+    n = len(table.sizes)
+    line = table.distances[row_start(n, cluster) : row_start(n, cluster + 1)]
     if len(line) == 0:
         return cluster, INFINITY
     position = first_smallest(line)
     return cluster + 1 + position, line[position]
 
 
-@kernel
+@inner_kernel
 def search_table(
     table: DistanceTable, linkage: int, queue: Queue, done: int, clusters: Ints
 ) -> None:
@@ -149,7 +151,7 @@ def pack(centers: Floats, sizes: Floats, is_ward: bool) -> Blocks:
     return Blocks(is_ward, packed, slack, cluster_at, place_of, low, high, most_slack)
 
 
-@kernel
+@inner_kernel
 def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, size: float) -> None:
     """Give cluster `kept` its new centre and size, and remove cluster `gone`."""
     blocks.centers[blocks.place_of[gone] // BLOCK, 0, blocks.place_of[gone] % BLOCK] = INFINITY
@@ -162,7 +164,7 @@ def replace_pair(blocks: Blocks, kept: int, gone: int, center: Floats, size: flo
         blocks.high[feature, block] = max(blocks.high[feature, block], center[feature])
 
 
-@kernel
+@inner_kernel
 def nearest_center(
     blocks: Blocks, cluster: int, center: Floats, size: float, scratch: Floats
 ) -> tuple[int, float]:

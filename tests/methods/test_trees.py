@@ -55,9 +55,10 @@ def test_equals_scipy_without_ties(linkage, shape):
 
 
 @each_linkage
-def test_repeated_rows_weigh_as_they_do_in_scipy(linkage):
+@pytest.mark.parametrize("n", [100, 400])
+def test_repeated_rows_weigh_as_they_do_in_scipy(linkage, n):
     random = np.random.default_rng(1)
-    X = random.normal(size=(40, 3))[random.integers(40, size=300)]
+    X = random.normal(size=(40, 3))[random.integers(40, size=n)]
     ours = Agglomerative(linkage=linkage).fit(X).cophenetic_distances()
     assert_allclose(ours, hierarchy.cophenet(hierarchy.linkage(X, linkage)), atol=1e-9)
 
@@ -168,10 +169,11 @@ def test_correlation_of_equal_distances_is_undefined(tree, X):
 )
 def test_shuffling_rows_full_of_ties_changes_nothing(tree, metric):
     random = np.random.default_rng(3)
-    X = random.integers(2, size=(90, 6))
+    n = 320 if metric == "euclidean" else 90  # enough for Ward to work from centres
+    X = random.integers(2, size=(n, 6))
     words = pd.DataFrame(np.where(X, "yes", "no"))
     results = []
-    for order in (random.permutation(90) for _ in range(4)):
+    for order in (random.permutation(n) for _ in range(4)):
         data = {"euclidean": X[order], "gower": words.iloc[order], "precomputed": pdist(X[order])}
         results.append(
             fit(tree, data[metric], n_clusters=5, metric=metric).labels_[order.argsort()]
@@ -221,10 +223,10 @@ def test_cuts_by_height_equal_scipy_even_across_inversions(tree):
 
 @each_tree
 def test_shift_scale_column_order_and_layout_change_nothing(tree):
-    X = np.random.default_rng(5).integers(9, size=(150, 3)).astype(float)
+    X = np.random.default_rng(5).integers(9, size=(350, 3)).astype(float)
     X.flags.writeable = False
     expected = fit(tree, X)
-    nullable = pd.DataFrame(X, index=["same"] * 150).astype("Int64")
+    nullable = pd.DataFrame(X, index=["same"] * 350).astype("Int64")
     for same in (X + 1e12, X[:, ::-1], np.asfortranarray(X), nullable):
         assert_array_equal(fit(tree, same).linkage_matrix_, expected.linkage_matrix_)
     for scale in (2.0**-480, 2.0**480):
@@ -235,7 +237,7 @@ def test_shift_scale_column_order_and_layout_change_nothing(tree):
 
 @each_tree
 def test_a_far_outlier_costs_the_rest_no_digits(tree):
-    X = np.random.default_rng(6).normal(size=(50, 2))
+    X = np.random.default_rng(6).normal(size=(350, 2))
     with_outlier = fit(tree, np.vstack([X, [-1e14, 1e14]])).linkage_matrix_
     assert_allclose(with_outlier[:-1, 2], fit(tree, X).linkage_matrix_[:, 2], rtol=1e-9)
 

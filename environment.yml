@@ -29,6 +29,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy
   - seaborn
+  - threadpoolctl>=3.5
   - tqdm
   - xlsxwriter
   # For the tests

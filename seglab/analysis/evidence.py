@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.metrics import pairwise_distances, silhouette_score
+from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from seglab.analysis.partitions import METHODS, Partition, Rows, partitions
@@ -111,6 +112,8 @@ class Evidence:
         return max(trials, key=lambda k: trials[k].smallest), "the choice with the most even sizes"
 
 
+# The matrices here are small: BLAS threads would only spin and slow the real work down.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def weigh_evidence(
     data: Table,
     k: int | Iterable[int] | None = None,

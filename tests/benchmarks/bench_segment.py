@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, confusion_matrix, silhouette_score
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from seglab import load, segment
 from tests import simulated
@@ -71,9 +72,13 @@ def against_the_script():
     for n_rows, n_columns in (2_000, 8), (100_000, 20):
         table = customers(n_rows, n_columns)
         seconds, result = timed(lambda table=table: segment(table, progress=False))
-        theirs, labels = timed(lambda table=table: plain_script(table))
-        assert adjusted_rand_score(labels, result.labels) > 0.99
-        yield Result(f"segment, {n_rows:,} x {n_columns}", seconds, {"scikit-learn": theirs}, 2)
+        peers = {}
+        for threads in 1, 2:  # on fits this small, scikit-learn is often faster with one
+            with threadpool_limits(threads):
+                theirs, labels = timed(lambda table=table: plain_script(table))
+            assert adjusted_rand_score(labels, result.labels) > 0.99
+            peers["scikit-learn"] = min(theirs, peers.get("scikit-learn", np.inf))
+        yield Result(f"segment, {n_rows:,} x {n_columns}", seconds, peers, 2)
 
     table = customers(1_000_000, 20)
     million, _ = timed(lambda: segment(table, progress=False))

@@ -21,10 +21,11 @@ def test_it_runs_on_the_classic_file(shared, tmp_path):
     outputs = [o for cell in code_cells(nbformat.read(copy, as_version=4)) for o in cell.outputs]
     assert not [output for output in outputs if output.get("name") == "stderr"]
     shown = "\n".join(output.get("text") or output.data["text/plain"] for output in outputs)
-    assert "The k-means elbow is at 5" in shown
-    rows = re.findall(r"^(\d) +(\d+\.\d) +(0\.\d\d)$", shown, re.MULTILINE)
-    assert {k: gap for k, gap, _ in rows if k in "35"} == {"3": "132.3", "5": "131.8"}
+    rows = re.findall(r"^(\d) +(\d+\.\d) +(0\.\d\d) +(\S+)$", shown, re.MULTILINE)
+    assert {k: gap for k, gap, *_ in rows if k in "35"} == {"3": "132.3", "5": "131.8"}
     assert max(rows, key=lambda row: row[2])[0] == "5"
+    left = {k: float(share) for k, *_, share in rows}
+    assert left["4"] - left["5"] > 4 * (left["5"] - left["6"]), "the elbow"
     sizes = {"Mainstream": 85, "Premium": 39, "Careful": 32, "Thrifty": 23, "Enthusiasts": 21}
     for name, size in sizes.items():
         assert re.search(rf"^{name} .* {size}$", shown, re.MULTILINE)

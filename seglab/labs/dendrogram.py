@@ -66,8 +66,8 @@ class DendrogramLab(Lab):
         self._groups.observe(self._follow_slider, "value")
         super().__init__(
             settings=[self._linkage, self._standardize],
-            options=[self._groups],
-            buttons=[self.button("Cut at the longest gap", self._cut_at_longest_gap)],
+            # The slider moves the scrubber, which redraws; as an option it would redraw again.
+            buttons=[self._groups, self.button("Cut at the longest gap", self._cut_at_longest_gap)],
         )
         self.player.scrubber.observe(self._update_slider, "value")
         self._show_groups(n_clusters)
@@ -101,7 +101,7 @@ class DendrogramLab(Lab):
 
     def describe(self, state: int) -> str:
         sizes, done = np.bincount(self._tree.cut(state)), len(self.data) - state
-        listed = ", ".join(f"{size:,}" for size in sizes[:8]) + (", …" if state > 8 else "")
+        listed = ", ".join(f"{size:,}" for size in sizes[:8]) + (" and so on" if state > 8 else "")
         text = f"{state} groups, with sizes {listed}." if state > 1 else "One group."
         if done:
             height = self._tree.linkage_matrix_[done - 1, 2]

@@ -1,6 +1,8 @@
 """Trees, Gower distances and the CPCC against fastcluster, SciPy, gower and R's cluster."""
 
 import tempfile
+import time
+import tracemalloc
 from functools import partial
 from pathlib import Path
 
@@ -102,6 +104,18 @@ def correlation_race(X, target=None):
     return Result(f"CPCC, {len(X):,} rows", seconds, {"SciPy": peer}, target)
 
 
+def memory_check(X, linkage):
+    """A fit and its CPCC, which together must stay within 500 MB."""
+    tracemalloc.start()
+    start = time.perf_counter()
+    Agglomerative(linkage=linkage).fit(X).cophenetic_correlation()
+    seconds, megabytes = time.perf_counter() - start, tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    assert megabytes < 500
+    work = f"{linkage.capitalize()} linkage and CPCC, {len(X):,} × {X.shape[1]}"
+    return Result(work, seconds, note=f"allocates {megabytes:.0f} MB at most")
+
+
 def dendrogram_race(X):
     model = Agglomerative(5).fit(X)
 
@@ -134,4 +148,6 @@ def run():
     yield gower_race(mixed(5000), 20)
     yield divisive_race(customers(2000, 10), 20)
     yield correlation_race(customers(10_000, 10), 3)
+    for linkage in ("ward", "centroid", "single"):
+        yield memory_check(customers(100_000, 3), linkage)
     yield dendrogram_race(customers(100_000, 3))

@@ -80,7 +80,7 @@ def _fill_gower(
 def gower(table: Table, weights: ColumnWeights = None) -> Floats:
     """Gower distances between all rows, in SciPy's condensed order, as R's `daisy` gives them.
 
-    Numeric columns are scaled by their range, ordered `Categorical` columns by rank, and all
+    Numbers and dates are scaled by their range, ordered `Categorical` columns by rank, and all
     others match or not. True/False is a category like any other: two Falses agree. `weights`
     is one number a column, or a dict by name in which the columns left out count once.
 
@@ -226,7 +226,9 @@ def _plain(level: Any) -> Any:
 def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
     """One column as numbers or level codes, with NaN where it is missing."""
     if kind == "numeric":
-        values = as_numbers(column)
+        if column.dtype.kind == "M":
+            column = column - pd.Timestamp("1970-01-01", tz=column.dt.tz)
+        values = as_numbers(column.dt.total_seconds() if column.dtype.kind == "m" else column)
         try:
             numeric_matrix(np.where(np.isnan(values), 0, values)[:, None])
         except ValueError:  # say it again, with the user's row and column names

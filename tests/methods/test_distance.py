@@ -37,6 +37,9 @@ MIXED = pd.DataFrame(
         ({"band": pd.cut(AGES, 3)}, [0.5, 1, 0.5]),
         ({"byte": np.array([0, 255, 51], dtype=np.uint8)}, [1, 0.2, 0.8]),
         ({"tiny": [0, 1e-140, 2e-140], "huge": [0, 1e140, 2e140]}, [0.5, 1, 0.5]),
+        ({"day": pd.date_range("2020-01-01", periods=3, tz="UTC")}, [0.5, 1, 0.5]),
+        ({"age": AGES, "day": pd.to_datetime(["2020-01-01", None, "2021-01-01"])}, [0.5, 1, 0.5]),
+        ({"wait": pd.to_timedelta([0, 1, 4], unit="D")}, [0.25, 1, 0.75]),
         ({"age": [20]}, []),
     ],
 )
@@ -111,7 +114,6 @@ def test_survives_json():
         (pd.DataFrame({"a": [1, np.inf]}, index=["x", "y"]), None, "Row 'y', column 'a' is inf"),
         (pd.DataFrame({"a": [1, "two", 3]}), None, "row 1 holds 'two'"),
         (pd.DataFrame({"a": [*map(str, range(30)), "n/a"]}), None, "row 30 holds 'n/a'"),
-        (pd.DataFrame({"a": pd.to_datetime(["2020-01-01"] * 2)}), None, "dates into days"),
         (pd.DataFrame({"a": [1, None, 2], "b": ["x", None, "y"]}), None, "Row 1 is missing"),
         (pd.DataFrame({"a": [1, 2, None], "b": ["x", None, "y"]}), None, "Rows 1 and 2 have no"),
         (pd.DataFrame({"a": []}), None, "empty"),

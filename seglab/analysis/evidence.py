@@ -220,13 +220,19 @@ def _fit(
     for method in methods:
         fits = partitions(rows, method, [1, *ks] if method == "latent_class" else ks, seed)
         bic_of_one = fits.pop(1).bic if 1 in fits else np.nan
-        fits = {k: fit for k, fit in fits.items() if len(np.unique(fit.labels)) == k}
+        fits = {k: fit for k, fit in fits.items() if _uses_all(fit, k, rows)}
         if fits:
             return method, fits, bic_of_one
     raise ValueError(
         f"These {len(rows.values):,} rows are too few or too alike for {METHODS[method]} to make "
         f"{ks[0]} segments. Use a smaller k, more rows or columns, or another method."
     )
+
+
+def _uses_all(fit: Partition, k: int, rows: Rows) -> bool:
+    """A segment may be empty, or may hold only rows that filling their gaps put there."""
+    placed = fit.rule.place(rows.values, rows.preparation)
+    return len(np.unique(fit.labels)) == len(np.unique(placed)) == k
 
 
 def _resample(rows: Rows, method: str, found: dict[int, Ints], seed: int) -> dict[int, Ints]:

@@ -1,12 +1,15 @@
 """Rows with gaps: compare them on what is known, and fill them where a method needs it."""
 
 import numpy as np
+from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from seglab.analysis.preparation import Preparation
+from seglab.methods.compiled import spans
 from seglab.methods.nearest import nearest
 from seglab.methods.validation import Floats, Ints, numeric_matrix
 
 DONORS = 300
+CHUNK_ROWS = 2_000
 
 
 def nearest_on_known(points: Floats, centers: Floats) -> Ints:
@@ -30,15 +33,21 @@ def nearest_on_known(points: Floats, centers: Floats) -> Ints:
 
 
 def fill_gaps(values: Floats, preparation: Preparation, rng: np.random.Generator) -> Floats:
-    """Fill each row's gaps from a similar row. Averages would land between the groups."""
+    """Fill each gap from the most similar row, since averages would land between the groups."""
     gaps = np.isnan(values)
     if not gaps.any():
         return values
     donors = values[np.lexsort((rng.random(len(values)), gaps.sum(axis=1)))[:DONORS]]
-    for column, known in zip(donors.T, values.T, strict=True):
-        lacking, known = np.isnan(column), known[~np.isnan(known)]
-        column[lacking] = rng.choice(known, lacking.sum()) if len(known) else 0.0
-    filled, partial = values.copy(), gaps.any(axis=1)
-    donor = nearest_on_known(preparation.points(values[partial]), preparation.points(donors))
-    filled[gaps] = donors[donor][gaps[partial]]
-    return filled
+    filled, partial = values.copy(), np.flatnonzero(gaps.any(axis=1))
+    for start, stop in spans(len(partial), CHUNK_ROWS):
+        rows = partial[start:stop]
+        apart = nan_euclidean_distances(
+            *map(preparation.points, (values[rows], donors)), squared=True
+        )
+        apart[np.isnan(apart)] = np.inf  # nothing in common
+        for column, given in enumerate(donors.T):
+            lacking, able = gaps[rows, column], np.flatnonzero(~np.isnan(given))
+            if len(able):
+                closest = able[apart[lacking][:, able].argmin(axis=1)]
+                filled[rows[lacking], column] = given[closest]
+    return np.nan_to_num(filled, copy=False)  # with no donor: the mean, or the commonest level

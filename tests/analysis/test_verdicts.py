@@ -27,6 +27,15 @@ def test_planted_groups_are_natural_with_the_right_k(place, kind):
     assert (evidence.k, evidence.verdict) == (k, "natural")
 
 
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_filling_gaps_makes_no_group_of_its_own(share):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 5)) + np.repeat([[0], [12]], 100, axis=0))
+    evidence = weigh_evidence(table.mask(rng.random(table.shape) < share))
+    assert (evidence.k, evidence.verdict) == (2, "natural")
+    assert np.ptp(np.sign(evidence.rows.filled), axis=1).mean() < 0.02
+
+
 def test_a_long_cloud_is_reproducible_and_a_round_one_constructed():
     cloud = np.random.default_rng(0).normal(size=(400, 6))
     assert weigh_evidence(cloud + 2 * cloud[:, :1], k=2).verdict == "reproducible"

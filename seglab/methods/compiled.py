@@ -19,7 +19,12 @@ import numba
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_this_thread = threading.local()
+
+class _ThreadState(threading.local):
+    stop: threading.Event | None = None  # set while the thread works for `in_parallel`
+
+
+_this_thread = _ThreadState()
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -58,9 +63,14 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     A call from inside `work` stays on its thread.
     """
     items = list(items)
-    if len(items) < 2 or thread_count() < 2 or getattr(_this_thread, "stop", None):
+    if len(items) == 1 and _this_thread.stop is None:  # small data, where each microsecond shows
+        return [work(items[0])]
+    if len(items) < 2 or thread_count() < 2 or _this_thread.stop:
         return [_unless_stopped(work, item) for item in items]
+    return _share_out(work, items)
 
+
+def _share_out(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
     results: list[Any] = [None] * len(items)
     waiting = iter(range(len(items)))
     stop = threading.Event()
@@ -99,6 +109,5 @@ def _unless_stopped(work: Callable[[Item], Result], item: Item) -> Result:
 
 def check_for_stop() -> None:
     """Inside `in_parallel`, give up here if another thread has failed or been interrupted."""
-    stop = getattr(_this_thread, "stop", None)
-    if stop is not None and stop.is_set():
+    if _this_thread.stop and _this_thread.stop.is_set():
         raise CancelledError

@@ -52,7 +52,7 @@ def elbow(X: Table, k: Iterable[int] = range(1, 11), *, random_state: Any = 0) -
     # If even the smallest k is impossible, it stays in for KMeans to say so.
     counts = [count for count in asked if count <= distinct] or asked[:1]
 
-    sample = np.random.default_rng(random_state).permutation(len(X))[:SILHOUETTE_ROWS]
+    sample = validation.random_generator(random_state).permutation(len(X))[:SILHOUETTE_ROWS]
     distances = cdist(X[sample], X[sample])
 
     def measure(count: int) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
 from seglab.analysis.verdict import SEPARATE, SEPARATE_ANSWERS, Trial
 from seglab.methods.compiled import thread_count
-from seglab.methods.validation import Ints, Table, check_choice, check_count
+from seglab.methods.validation import Ints, Table, check_choice, check_count, random_generator
 
 EVIDENCE_ROWS = 2_000
 MAX_K = 50
@@ -143,7 +143,7 @@ def weigh_evidence(
     check_count("n_resamples", n_resamples)
     check_count("n_references", n_references, at_least=3)
     preparation = preparation or prepare(table)
-    rng = np.random.default_rng(random_state)
+    rng = random_generator(random_state)
     sample, rows = sample_rows(table, preparation, EVIDENCE_ROWS, rng)
     method, fits, bic_of_one = _fit(rows, method, ks, int(rng.integers(2**31)))
 

@@ -18,7 +18,13 @@ from seglab.analysis.categories import FEW_ROWS, MAX_LEVELS, Category, common_le
 from seglab.analysis.scaling import Number, choose_scale, finite_numbers
 from seglab.methods.compiled import in_parallel
 from seglab.methods.validation import Floats, Ints, Table, as_table, check_choice
-from seglab.tables.columns import MEASURE_WORDS, has_id_name, is_free_text, is_id, name_words
+from seglab.tables.columns import (
+    MEASURE_WORDS,
+    is_free_text,
+    is_id,
+    is_meant_as_numbers,
+    name_words,
+)
 
 FORMS, DESCRIBES, LEFT_OUT, ID = "forms segments", "describes", "left out", "id"
 TREATMENTS = ("number", "log", "category")
@@ -169,7 +175,7 @@ def _decide(
     include = "name it in columns"
     if known.empty or _is_constant(known):
         return None, Decision(name, LEFT_OUT, "empty" if known.empty else "constant", "")
-    is_number = wanted is not False and _is_spoilt_numbers(known)
+    is_number = wanted is not False and is_meant_as_numbers(known)
     if not (wanted or treatment or is_number):
         if is_id(column):
             return None, Decision(name, ID, "looks like an id", include)
@@ -217,15 +223,6 @@ def _is_constant(known: pd.Series) -> bool:
     if known.dtype.kind == "f":  # 0.1 + 0.2 and 0.3 differ by rounding alone
         return math.isclose(known.min(), known.max(), rel_tol=1e-13)
     return all(len(factorize(part)[1]) == 1 for part in (known.iloc[:GLANCE], known))
-
-
-def _is_spoilt_numbers(known: pd.Series) -> bool:
-    """Measurements that a blank or a stray word turned into text. Pure digits may be codes."""
-    if known.dtype.kind not in "OU" or isinstance(known.dtype, pd.CategoricalDtype):
-        return False
-    numbers = pd.to_numeric(known.iloc[:: 1 + len(known) // GLANCE].astype(object), errors="coerce")
-    is_varied = numbers.notna().mean() >= 0.9 and numbers.nunique() > USUAL_LEVELS
-    return bool(is_varied and (numbers % 1 != 0).any() and not has_id_name(known.name))
 
 
 def holds_categories(known: pd.Series) -> bool:

@@ -17,7 +17,7 @@ from seglab.methods.compiled import in_parallel, spans
 from seglab.methods.nearest import nearest
 from seglab.methods.som import SOM
 from seglab.methods.validation import Floats, Ints, Table
-from seglab.tables.columns import has_id_name, is_free_text, is_id
+from seglab.tables.columns import is_free_text, is_id, is_meant_as_numbers
 
 STEPS = 4_000
 TRAINING_ROWS = 20_000
@@ -65,7 +65,7 @@ def rank_unusual(
     def points(rows: Ints | slice) -> Floats:
         return validation.numeric_matrix(np.hstack([f.points(rows) for f in features]))
 
-    rng = np.random.default_rng(random_state)
+    rng = validation.random_generator(random_state)
     training = points(rng.permutation(len(table))[:TRAINING_ROWS])
 
     def train(seed: int) -> tuple[Floats, Floats]:
@@ -127,7 +127,7 @@ def _choose_features(
     ids, features, left_out = [], [], []
     for name, column in table.items():
         found = []
-        if name not in named and not has_id_name(name):
+        if name not in named:
             column = _as_numbers_if_meant(column)
         if name == id or is_id(column):
             ids.append(name)
@@ -147,10 +147,8 @@ def _as_numbers_if_meant(column: pd.Series) -> pd.Series:
     """Dates become days. Text that is mostly varied numbers must be all numbers."""
     if column.dtype.kind in "mM":
         return (column - column.min()) / pd.Timedelta(days=1)
-    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
-        distinct = column.dropna().head(1000).astype(str).drop_duplicates()
-        if len(distinct) > 6 and pd.to_numeric(distinct, errors="coerce").notna().mean() > 0.75:
-            return pd.Series(validation.as_numbers(column), column.index, name=column.name)
+    if is_meant_as_numbers(column):
+        return pd.Series(validation.as_numbers(column), column.index, name=column.name)
     return column
 
 

@@ -17,6 +17,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from seglab.methods import validation
 from seglab.methods.kmeans_escapes import after_hops, swaps
@@ -97,7 +98,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
     ) -> Generator[KMeansState, None, tuple[Floats, int]]:
         """Yield the trial runs; return the best centres found and the number of runs."""
         _, X, weights = data
-        rng = np.random.default_rng(self.random_state)
+        rng = validation.random_generator(self.random_state)
         new_start = partial(STARTS[str(self.init)], X, weights, self.n_clusters, rng)
         if self.n_clusters == 1 or (self.n_init == 1 and not self.refine):
             return new_start(), 0
@@ -153,6 +154,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names for the columns of `transform`."""
+        check_is_fitted(self)
         return np.array([f"kmeans{i}" for i in range(len(self.cluster_centers_))], dtype=object)
 
     def _validate(self, table: Table, sample_weight: ArrayLike | None) -> Data:
@@ -171,8 +173,8 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
         distinct = count_distinct(X, weights, enough=k)
         if distinct < k:
             raise ValueError(
-                f"Cannot make {k} clusters from only {distinct} distinct rows. "
-                f"Use n_clusters={distinct} or fewer."
+                f"Cannot make {k} clusters from only {distinct} distinct "
+                f"row{'s' * (distinct > 1)}. Lower n_clusters to {distinct}."
             )
         return Data(table, X, weights)
 

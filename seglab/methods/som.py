@@ -117,7 +117,7 @@ class SOM(ClusterMixin, BaseEstimator):
         grid = self._grid(*X.shape)
         schedule = self._schedule(grid, len(X))
         n_frames = min(validation.check_count("n_frames", n_frames), schedule.n_steps)
-        rng = np.random.default_rng(self.random_state)
+        rng = validation.random_generator(self.random_state)
         cells = self._start(X, grid, rng)
         per_call = 1 if self.mode == "batch" else min(1 + WORK_PER_CALL // cells.size, 50_000)
 

@@ -23,9 +23,16 @@ def as_table(X: Table) -> pd.DataFrame:
     """View any 2-D input as a DataFrame with at least one row and distinct column names."""
     if isinstance(X, pd.Series):
         X = X.to_frame()
+    if type(X) is dict:
+        X = pd.DataFrame(X)
     if not isinstance(X, pd.DataFrame):
         if isinstance(X, list | tuple | np.ndarray) and not len(X):
             raise ValueError("The data is empty: it has no rows.")
+        if isinstance(X, list | tuple | np.ndarray) and np.isscalar(X[0]):
+            raise ValueError(
+                "The data must have rows and columns, not be one flat list. Reshape your data: "
+                "[[1], [2]] is one column, and [[1, 2]] is one row."
+            )
         if np.ma.is_masked(X):
             return pd.DataFrame(X)  # masked entries become NaN
         # As objects, so that a list of mixed rows does not turn its numbers into text.
@@ -58,7 +65,7 @@ def as_numbers(column: pd.Series) -> Floats:
         ) from None
 
 
-def numeric_matrix(X: Table) -> Floats:
+def numeric_matrix(X: Table, *, smallest_scale: float = SMALLEST_SCALE) -> Floats:
     """Return finite float64 rows, C-ordered and read-only, copying only if it must."""
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
         values = X
@@ -76,7 +83,7 @@ def numeric_matrix(X: Table) -> Floats:
     if not scale <= LARGEST_VALUE:
         row, column = np.argwhere(~(np.abs(matrix) <= LARGEST_VALUE))[0]
         raise ValueError(_describe_bad_value(as_table(X), row, column, matrix[row, column]))
-    if 0 < scale < SMALLEST_SCALE:
+    if 0 < scale < smallest_scale:
         raise ValueError(
             f"The largest value is {scale:g}, too small to square. Rescale the data so that "
             f"it reaches at least {SMALLEST_SCALE:g}."
@@ -124,7 +131,7 @@ def match_columns(model: Any, X: Table) -> Table:
 
 def matched_matrix(model: Any, X: Table) -> Floats:
     """New data as numbers, with its columns in the order that `model` was fitted on."""
-    return numeric_matrix(match_columns(model, X))
+    return numeric_matrix(match_columns(model, X), smallest_scale=0)  # the model sets the scale
 
 
 def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
@@ -142,6 +149,16 @@ def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if not weights.any():
         raise ValueError("Every sample_weight is zero. Give at least one row a positive weight.")
     return weights
+
+
+def random_generator(random_state: Any) -> np.random.Generator:
+    """The source of random numbers that a `random_state` setting stands for."""
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"random_state must be a whole number from 0 up, or None, not {random_state!r}."
+        ) from None
 
 
 def check_count(name: str, value: Any, *, at_least: int = 1) -> int:

@@ -13,7 +13,7 @@ from seglab.analysis.preparation import ID, LEFT_OUT, prepare
 from seglab.analysis.profiles import describe, lone_column, suggest_names
 from seglab.methods.kmeans import KMeans
 from seglab.methods.labels import largest_first
-from seglab.methods.validation import Ints, Table
+from seglab.methods.validation import Ints, Table, random_generator
 from seglab.segmentation.placing import as_customers, distances, in_chunks
 from seglab.segmentation.result import Segmentation
 from seglab.segmentation.saved import Finding, Model, Reading, Segment
@@ -63,7 +63,7 @@ def segment(
     >>> result.k, result.verdict
     (5, 'natural')
     """
-    ks, rng = candidate_ks(k), np.random.default_rng(random_state)
+    ks, rng = candidate_ks(k), random_generator(random_state)
     table = as_customers(data)
     preparation = prepare(table, columns=columns, ignore=ignore, id=id, treat=treat)
     evidence = weigh_evidence(

@@ -129,6 +129,24 @@ def is_free_text(column: pd.Series) -> bool:
     return len(values) >= FEWEST_ROWS and distinct > max(0.5 * len(values), FEWEST_ROWS - 1)
 
 
+def is_meant_as_numbers(column: pd.Series) -> bool:
+    """Whether a text column holds measurements, perhaps spoilt by a blank or a stray word.
+
+    >>> is_meant_as_numbers(pd.Series([*map(str, range(20)), "unknown"]))
+    True
+    >>> is_meant_as_numbers(pd.Series(["0", "1", "2", "3+"]))
+    False
+    """
+    if column.dtype.kind not in "OU" or column.dtype == "category" or has_code_name(column.name):
+        return False
+    distinct = _sample(column).drop_duplicates()
+    numbers = pd.to_numeric(distinct.astype(str), errors="coerce")
+    if len(distinct) <= FEWEST_ROWS or numbers.notna().mean() < 0.9:
+        return False
+    # Text that is nothing but digits may be codes.
+    return distinct.dtype.kind in "iuf" or not _are_whole(numbers.to_numpy(dtype=np.float64))
+
+
 def _sample(column: pd.Series) -> pd.Series:
     """Some of the values present, drawn at random because tables often repeat in cycles."""
     values = column.dropna()

@@ -98,6 +98,11 @@ def test_a_bad_value_is_named(table, value, message):
         rank_unusual(table)
 
 
+def test_a_rating_scale_with_worded_ends_is_a_category(table):
+    scale = ["Hate it", *map(str, range(-4, 5)), "Love it"]
+    assert "liking" not in rank_unusual(table.assign(liking=(scale * 30)[:300])).attrs["left_out"]
+
+
 def test_nothing_to_compare(table):
     with pytest.raises(ValueError, match="No column is left"):
         rank_unusual(table.head(1))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from seglab import SOM, Agglomerative, Divisive, KMeans, elbow
+from seglab import SOM, Agglomerative, Divisive, KMeans, LatentClass, elbow
 
 FITS = {
     "KMeans": lambda X: KMeans(2).fit(X).labels_,
@@ -51,6 +51,7 @@ def test_bad_input_is_named(fit, X, message):
     "X",
     [
         ROWS.tolist(),
+        TABLE.to_dict("list"),
         ROWS.astype(np.float32),
         ROWS.astype(np.uint8),
         np.asfortranarray(ROWS),
@@ -81,6 +82,19 @@ def test_new_data_must_have_the_fitted_columns(model):
         model.predict(TABLE)
     with pytest.raises(ValueError, match=r"lacks \['owner'\]"):
         model.fit(TABLE).predict(TABLE[["age"]])
+
+
+@pytest.mark.parametrize("model", [KMeans(2), SOM((2, 2))])
+def test_a_tiny_row_is_scored_alone_as_in_a_batch(model):
+    batch = np.vstack([[1e-200, 0], ROWS])
+    assert model.fit(ROWS).predict(batch[:1]) == model.predict(batch)[0]
+
+
+@pytest.mark.parametrize("seed", ["a", -1])
+@pytest.mark.parametrize("method", [KMeans, SOM, LatentClass])
+def test_bad_random_state(method, seed):
+    with pytest.raises(ValueError, match="random_state must be"):
+        method(random_state=seed).fit(np.random.default_rng(0).integers(3, size=(50, 5)))
 
 
 @pytest.mark.parametrize(

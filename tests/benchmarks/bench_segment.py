@@ -78,14 +78,14 @@ def against_the_script():
                 theirs, labels = timed(lambda table=table: plain_script(table))
             assert adjusted_rand_score(labels, result.labels) > 0.99
             peers["scikit-learn"] = min(theirs, peers.get("scikit-learn", np.inf))
-        yield Result(f"segment, {n_rows:,} x {n_columns}", seconds, peers, 2)
+        yield Result(f"segment, {n_rows:,} × {n_columns}", seconds, peers, 2)
 
     table = customers(1_000_000, 20)
     million, _ = timed(lambda: segment(table, progress=False))
     note = f"{million / seconds:.1f} times the time of 100,000 rows (target: at most 12)"
     if peak := peak_megabytes():
         note += f"; peak {peak:,.0f} MB with the table (target: 2,000)"
-    yield Result("segment, 1,000,000 x 20", million, note=note)
+    yield Result("segment, 1,000,000 × 20", million, note=note)
 
 
 def other_methods():
@@ -108,7 +108,7 @@ def using_a_result(n_rows):
             "to_html": lambda: result.to_html(Path(folder, "segments.html")),
             "to_excel": lambda: result.to_excel(Path(folder, "segments.xlsx")),
         }.items():
-            yield Result(f"{name}, {n_rows:,} x 20", timed(call, budget=0.3)[0])
+            yield Result(f"{name}, {n_rows:,} × 20", timed(call, budget=0.3)[0])
 
 
 def run():

@@ -49,7 +49,8 @@ def linkage_race(X, linkage, target=None, shape="groups"):
         columns = [2] if shape == "repeats" else [0, 1, 2, 3]  # repeats may merge in any order
         np.testing.assert_allclose(model.linkage_matrix_[:, columns], table[:, columns], atol=1e-9)
     work = f"{linkage.capitalize()} linkage, {len(X):,} × {X.shape[1]}, {shape}"
-    return Result(work, seconds, peers, target)
+    note = f"{peers['SciPy'] / seconds:.1f}× SciPy" if "SciPy" in peers else ""
+    return Result(work, seconds, peers, target, note)
 
 
 def time_in_r(table, call, summary):

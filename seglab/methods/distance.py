@@ -16,21 +16,17 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import infer_dtype, is_scalar
 
+from seglab.methods.columns import check_scale, factorize, measurements
 from seglab.methods.compiled import in_parallel, kernel, spans
 from seglab.methods.pairs import PAIRS_PER_CALL, TablePairs, widest_first
-from seglab.methods.validation import (
-    Floats,
-    Ints,
-    Table,
-    as_numbers,
-    as_table,
-    check_number,
-    numeric_matrix,
-)
+from seglab.methods.validation import Floats, Ints, Table, as_table, check_number
+from seglab.tables.columns import is_meant_as_numbers
 
 ColumnWeights: TypeAlias = Mapping[Any, float] | pd.Series | ArrayLike | None
 
+DATES = ("date", "datetime", "datetime64", "period")  # as `infer_dtype` names them
 TILE = 512  # running totals that fit in the processor's fastest cache
 
 
@@ -87,6 +83,9 @@ def gower(table: Table, weights: ColumnWeights = None) -> Floats:
     >>> gower(pd.DataFrame({"age": [20, 30, 40], "plan": ["x", "x", "y"]}))
     array([0.25, 1.  , 0.75])
     """
+    is_flat = isinstance(table, list | tuple) and all(map(is_scalar, table))
+    if is_flat or getattr(table, "ndim", 2) == 1:  # a column, since one row would have no pairs
+        table = pd.Series(table)
     table = as_table(table)
     return Gower.fit(table, weights).pairs(table).condensed()
 
@@ -117,6 +116,7 @@ class Gower:
         for _, column in table.items():
             kind, its_levels = _kind_and_levels(column)
             values = np.zeros(1) if kind == "nominal" else _encode(column, kind, its_levels)
+            check_scale(column.name, values)
             kinds.append(kind)
             levels.append(its_levels)
             ranges.append(float(np.fmax(np.fmax.reduce(values) - np.fmin.reduce(values), 0)))
@@ -197,44 +197,27 @@ def _kind_and_levels(column: pd.Series) -> tuple[str, list[Any]]:
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if is_categorical and column.cat.ordered:
         return "ordered", [_plain(level) for level in column.cat.categories]
-    if column.dtype.kind in "fiumMc":
+    if column.dtype.kind in "fiumMc" or infer_dtype(column) in ("decimal", "timedelta", *DATES):
         return "numeric", []
-    levels = sorted({_plain(level) for level in column.unique().tolist()} - {None}, key=str)
-    if not is_categorical and _is_meant_as_numbers(levels):
+    levels = sorted(set(map(_plain, factorize(column, sort=False)[1])), key=str)
+    holds_numbers = not is_categorical and any(type(level) in (int, float) for level in levels)
+    if holds_numbers or is_meant_as_numbers(column):
         return "numeric", []  # encoding it then names any stray text
     return "nominal", levels
 
 
-def _is_meant_as_numbers(levels: list[Any]) -> bool:
-    """Holds real numbers, or is text like "41.5" but for a stray word such as "unknown"."""
-    if any(type(level) in (int, float) for level in levels):
-        return True
-    if len(levels) <= 10:
-        return False
-    return 0.9 <= pd.to_numeric(pd.Series(levels), errors="coerce").notna().mean() < 1
-
-
 def _plain(level: Any) -> Any:
-    """A category as JSON would hold it; None if it is missing."""
+    """A category as JSON would hold it."""
     if isinstance(level, np.generic):
         level = level.item()
-    if pd.isna(level) is True:
-        return None
     return level if isinstance(level, str | int | float) else str(level)
 
 
 def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
     """One column as numbers or level codes, with NaN where it is missing."""
     if kind == "numeric":
-        if column.dtype.kind == "M":
-            column = column - pd.Timestamp("1970-01-01", tz=column.dt.tz)
-        values = as_numbers(column.dt.total_seconds() if column.dtype.kind == "m" else column)
-        try:
-            numeric_matrix(np.where(np.isnan(values), 0, values)[:, None])
-        except ValueError:  # say it again, with the user's row and column names
-            numeric_matrix(pd.Series(values, column.index, name=column.name).fillna(0))
-        return values
-    found_at, found = column.factorize()
+        return measurements(_dates_as_seconds(column))
+    found_at, found = factorize(column, sort=False)
     code_of = {level: code for code, level in enumerate(levels)}
     for level in map(_plain, found):
         if level not in code_of and kind == "ordered":
@@ -245,6 +228,16 @@ def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
         if level not in code_of:  # a code of its own, the same in any batch
             code_of[level] = -1 - zlib.crc32(repr(level).encode())
     return np.array([*(code_of[_plain(level)] for level in found), np.nan])[found_at]
+
+
+def _dates_as_seconds(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    if column.dtype.kind in "MO" and infer_dtype(column) in DATES:
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
+    if column.dtype.kind == "m" or infer_dtype(column) == "timedelta":
+        return pd.to_timedelta(column).dt.total_seconds()
+    return column
 
 
 def _column_weights(weights: ColumnWeights, names: list[Any]) -> list[float]:

@@ -30,6 +30,7 @@ from seglab.methods.validation import (
     check_count,
     check_number,
     match_columns,
+    random_generator,
     remember_columns,
     row_weights,
 )
@@ -49,6 +50,7 @@ class LatentClassState:
     codebook: Codebook = field(repr=False)
     patterns: Patterns = field(repr=False)
     pattern_of_row: Ints = field(repr=False)
+    table: Table = field(repr=False)
 
 
 class LatentClass(ClusterMixin, BaseEstimator):
@@ -84,7 +86,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         self,
         n_classes: int = 2,
         *,
-        continuous: Collection[Any] = (),
+        continuous: Collection[Any] | None = (),
         init: ArrayLike | None = None,
         n_init: int = 100,
         accelerate: bool = True,
@@ -109,17 +111,18 @@ class LatentClass(ClusterMixin, BaseEstimator):
         )
         max_iter = check_count("max_iter", self.max_iter)
         table = as_table(X)
-        named = self.continuous if pd.api.types.is_list_like(self.continuous) else [self.continuous]
+        X = table if isinstance(X, pd.Series | dict) else X  # these name their columns too
+        named = [] if self.continuous is None else self.continuous
+        named = named if pd.api.types.is_list_like(named) else [named]
         weights = row_weights(sample_weight, len(table))
         codebook, rows = read_answers(table, list(named), weights)
         patterns, pattern_of_row = rows.distinct()
         _check_identified(n_classes, codebook, patterns)
         usual_tol = 1e-10 if len(patterns) <= 20_000 else 1e-7
         tol = usual_tol if self.tol is None else check_number("tol", self.tol)
-        remember_columns(self, X, table.shape[1])
 
         em = EM(patterns, codebook.edges, variance_floors(patterns), bool(self.accelerate))
-        rng = np.random.default_rng(self.random_state)
+        rng = random_generator(self.random_state)
         if self.init is None:
             starts = random_starts(em, n_classes, n_init if n_classes > 1 else 1, rng)
         else:
@@ -131,7 +134,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         for iteration, (height, parameters) in enumerate(climb):
             total = height - added
             state = LatentClassState(
-                iteration, total, parameters, codebook, patterns, pattern_of_row
+                iteration, total, parameters, codebook, patterns, pattern_of_row, X
             )
             yield state
         self.adopt(state)
@@ -152,6 +155,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
             _, order = largest_first(membership.argmax(axis=0), len(p.shares), patterns.weights)
         parts = (p.shares, p.probabilities, p.variances, p.means)
         self._hold(state.codebook, Parameters.of(*(part[order] for part in parts)))
+        remember_columns(self, state.table, len(patterns.answers) + len(patterns.values))
         self._patterns, self.order_ = patterns, order
         self.labels_ = membership[order].argmax(axis=0).take(state.pattern_of_row)
         self.n_iter_, self.log_likelihood_ = state.iteration, state.log_likelihood
@@ -189,9 +193,10 @@ class LatentClass(ClusterMixin, BaseEstimator):
         rows = self._encode(X)
         return _expect_all(rows, self._parameters)[1] - self._codebook.log_scales(rows)
 
-    def score(self, X: Table, y: None = None) -> float:
+    def score(self, X: Table, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-likelihood of the rows, for cross-validation."""
-        return float(self.score_samples(X).mean())
+        scores = self.score_samples(X)
+        return float(np.average(scores, weights=row_weights(sample_weight, len(scores))))
 
     def bivariate_residuals(self) -> pd.DataFrame:
         """For each pair of categorical columns, how much of their link the classes leave over.
@@ -206,7 +211,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         book, p = self._codebook, self._parameters
         return {
-            "columns": list(range(self.n_features_in_) if self.columns_ is None else self.columns_),
+            "columns": None if self.columns_ is None else list(self.columns_),
             "levels": [[name, list(levels)] for name, levels in book.levels.items()],
             "continuous": list(book.continuous),
             "centers": book.centers.tolist(),
@@ -239,7 +244,8 @@ class LatentClass(ClusterMixin, BaseEstimator):
             numbers("standardised_means", n_classes, size),
         )
         model = cls(n_classes, continuous=continuous)
-        remember_columns(model, pd.DataFrame(columns=saved["columns"]), len(saved["columns"]))
+        header = [] if saved["columns"] is None else pd.DataFrame(columns=saved["columns"])
+        remember_columns(model, header, len(book.levels) + size)
         model._hold(book, parameters)
         return model
 

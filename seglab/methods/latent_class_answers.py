@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seglab.methods.validation import Floats, Ints, as_numbers, numeric_matrix
+from seglab.methods.columns import check_scale, factorize, measurements
+from seglab.methods.validation import Floats, Ints
 
 MAX_LEVELS = 1000
 BLANK = 0  # the number of "not answered"
@@ -104,7 +105,7 @@ class Codebook:
         answers = np.empty((len(self.levels), len(table)), dtype=np.uint32)
         for j, (name, levels) in enumerate(self.levels.items()):
             number_of = {level: number for number, level in enumerate(levels, self.edges[j])}
-            codes, given = _factorize(table[name])
+            codes, given = factorize(table[name])
             if unseen := [level for level in given if level not in number_of]:
                 row = table.index[codes == given.index(unseen[0])].tolist()[0]
                 raise ValueError(
@@ -128,7 +129,7 @@ def read_answers(
     levels: dict[Any, list[Any]] = {}
     n_rows, first = max(float(np.count_nonzero(weights)), weights.sum()), 1
     for j, name in enumerate(name for name in table.columns if name not in continuous):
-        codes, given = _factorize(table[name])
+        codes, given = factorize(table[name])
         used = np.bincount(codes + 1, weights)[1:] > 0
         levels[name] = [level for level, is_used in zip(given, used, strict=True) if is_used]
         _check_levels(name, levels[name], n_rows)
@@ -140,6 +141,7 @@ def read_answers(
     values = _measurements(table, continuous)
     centers, scales = np.empty((2, len(continuous)))
     for j, name in enumerate(continuous):
+        check_scale(name, values[j])
         middle = _middle_values(values[j], weights)
         if len(middle) < 2:
             raise ValueError(f"Continuous column {name!r} is constant or empty. Leave it out.")
@@ -164,18 +166,6 @@ def variance_floors(patterns: Patterns) -> Floats:
     return np.minimum(floors, 0.1)  # even a column of two values can part two classes
 
 
-def _factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
-    """Each row's position among the sorted distinct answers (-1 if missing), and the answers."""
-    try:
-        codes, given = column.factorize(sort=True)
-    except TypeError as error:
-        raise ValueError(
-            f"Column {column.name!r} holds values that cannot be categories ({error}). "
-            "Turn them into text or drop the column."
-        ) from None
-    return codes, given.tolist()
-
-
 def _check_levels(name: Any, levels: list[Any], n_rows: float) -> None:
     if len(levels) > min(MAX_LEVELS, max(30, n_rows / 2)):
         raise ValueError(
@@ -191,9 +181,7 @@ def _measurements(table: pd.DataFrame, names: list[Any]) -> Floats:
     """The named columns as the rows of a fresh array, with NaN where a value is missing."""
     values = np.empty((len(names), len(table)))
     for j, name in enumerate(names):
-        values[j] = as_numbers(table[name])
-        known = np.where(np.isnan(values[j]), 0.0, values[j])
-        numeric_matrix(pd.DataFrame({name: known}, table.index, copy=False))  # refuses infinity
+        values[j] = measurements(table[name])
     return values
 
 

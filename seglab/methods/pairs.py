@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas.util import hash_array
 
 from seglab.methods.compiled import in_parallel, kernel, spans
 from seglab.methods.nearest import squared_distances
@@ -140,10 +141,26 @@ class TablePairs(Pairs):
 
 
 def widest_first(columns: Floats) -> Ints:
-    """Order columns by content, so that the user's order settles neither ties nor rounding."""
+    """Order columns by content, so that the user's order settles neither ties nor rounding.
+
+    Only columns that mirror one another in every respect stay in the user's order.
+    """
     ascending = np.sort(columns, axis=1)
-    above_lowest = np.fmax(ascending - ascending[:, :1], 0)
-    return (-above_lowest.sum(axis=1)).argsort(kind="stable")
+    widths = np.fmax(ascending - ascending[:, :1], 0).sum(axis=1)
+    if len(set(widths.tolist()) - {0}) == np.count_nonzero(widths):
+        return (-widths).argsort(kind="stable")
+    # Equal widths are common among yes/no columns, so fingerprint each by the rows that it is in.
+    cells = np.fmin(columns - ascending[:, :1] + 0.0, np.inf).view(np.uint64)
+    prints = hash_array(widths)
+    for _ in range(2):
+        rows = _hashed_sums(cells ^ prints[:, None], axis=0)
+        prints = _hashed_sums(cells ^ rows, axis=1)
+    return np.lexsort((prints, -widths))
+
+
+def _hashed_sums(bits: NDArray[np.uint64], axis: int) -> NDArray[np.uint64]:
+    """Sums of integers are the same in any order."""
+    return hash_array(bits.ravel()).reshape(bits.shape).sum(axis=axis)
 
 
 class EuclideanPairs(TablePairs):

@@ -28,6 +28,7 @@ from seglab.methods.validation import (
     check_count,
     check_number,
     match_columns,
+    matched_matrix,
     numeric_matrix,
     remember_columns,
 )
@@ -197,12 +198,12 @@ class Tree(ClusterMixin, BaseEstimator):
 
         With precomputed distances, `X` holds the distances from new rows to the fitted ones.
         """
-        X = match_columns(self, X)
+        check_is_fitted(self)
         if self._rows is None:
-            return self.labels_[numeric_matrix(X).argmin(axis=1)]
+            return self.labels_[matched_matrix(self, X).argmin(axis=1)]
         if self.gower_ is None:
-            return self.labels_[nearest(numeric_matrix(X), self._rows)[0]]
-        table, closest = as_table(X).set_axis(self._rows.columns, axis=1), []
+            return self.labels_[nearest(matched_matrix(self, X), self._rows)[0]]
+        table, closest = as_table(match_columns(self, X)).set_axis(self._rows.columns, axis=1), []
         for start, stop in spans(len(table), 1 + 10 * PAIRS_PER_CALL // len(self._rows)):
             distances = self.gower_.between(table.iloc[start:stop], self._rows)
             np.fmin(distances, np.inf, out=distances)  # no column in common is never nearest

@@ -1,8 +1,11 @@
 import json
 from dataclasses import asdict
+from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist, squareform
@@ -127,3 +130,45 @@ def test_survives_json():
 def test_bad_input_is_named(table, weights, message):
     with pytest.raises(ValueError, match=message):
         gower(table, weights)
+
+
+DAYS = [date(2020, 1, 1), date(2020, 1, 2), None, date(2020, 1, 5)]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([Decimal(1), Decimal(2), None, Decimal(5)]),
+        pd.Series([Decimal(1), Decimal(2), None, Decimal(5)]).astype(
+            pd.ArrowDtype(pa.decimal128(5))
+        ),
+        pd.Series(DAYS),
+        pd.Series(DAYS, dtype="date32[pyarrow]"),
+        pd.to_datetime(pd.Series(DAYS)).astype("timestamp[us][pyarrow]"),
+        pd.to_datetime(pd.Series(DAYS), utc=True).astype(object),
+        pd.to_datetime(pd.Series(DAYS)).dt.to_period("D"),
+        pd.to_timedelta(pd.Series([1, 2, None, 5]), unit="D").astype(object),
+        pd.to_timedelta(pd.Series([1, 2, None, 5]), unit="D").astype("duration[s][pyarrow]"),
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_decimals_and_every_kind_of_date_are_measured_not_matched(column):
+    table = pd.DataFrame({"a": column, "b": AGES + [50]})
+    assert_allclose(gower(table), gower(table.assign(a=[1, 2, np.nan, 5])))
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.array])
+def test_a_flat_list_is_one_column(form):
+    assert_allclose(gower(form([-10, -5, 0])), [0.5, 1, 0.5])
+
+
+def test_a_tiny_value_scores_alone_as_in_a_batch():
+    measure = Gower.fit([[0.0], [2.0]])
+    assert_allclose(measure.between([[1e-200]], [[0.0], [2.0]]), [[0, 1]], atol=1e-100)
+    with pytest.raises(ValueError, match="'a' is too small"):
+        gower(pd.DataFrame({"a": [0, 1e-320]}))
+
+
+def test_a_column_of_lists_is_named():
+    with pytest.raises(ValueError, match="'basket' holds values that cannot be categories"):
+        gower(pd.DataFrame({"basket": [[1], [2], [3]]}))

@@ -324,3 +324,38 @@ def test_the_excepted_conventions_hold_for_continuous_columns(name):
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+TWO_KINDS = pd.DataFrame([[1, 1, 1]] * 6 + [[2, 2, 2]] * 4, columns=["a", "b", "c"])
+
+
+def test_an_unfinished_run_leaves_the_model_whole_and_its_states_carry_their_columns():
+    model = LatentClass(2, n_init=2).fit(TWO_KINDS)
+    other = TWO_KINDS.add_prefix("new_")
+    state = list(LatentClass(2, n_init=2).steps(other))[-1]
+    next(model.steps(other))
+    assert model.predict(TWO_KINDS).tolist() == [0] * 6 + [1] * 4
+    assert LatentClass(2).adopt(state).predict(other).tolist() == [0] * 6 + [1] * 4
+
+
+def test_a_saved_model_of_an_array_still_takes_columns_by_position():
+    model = LatentClass(2, n_init=2, continuous=None).fit(TWO_KINDS.to_numpy())
+    restored = LatentClass.from_dict(json.loads(json.dumps(model.to_dict())))
+    assert restored.predict(TWO_KINDS).tolist() == model.labels_.tolist()
+
+
+def test_score_takes_weights_as_repeated_rows():
+    model = LatentClass(2, n_init=2).fit(TWO_KINDS)
+    weighted = model.score(TWO_KINDS.iloc[[0, -1]], sample_weight=[6, 4])
+    assert weighted == pytest.approx(model.score(TWO_KINDS))
+
+
+def test_a_model_of_a_named_series_can_predict():
+    spend = pd.Series([1.0, 2, 3, 4, 21, 22, 23], name="spend")
+    model = LatentClass(2, continuous=["spend"], n_init=4).fit(spend)
+    assert model.predict(spend).tolist() == [0] * 4 + [1] * 3
+
+
+def test_a_bad_seed_is_named():
+    with pytest.raises(ValueError, match="random_state"):
+        LatentClass(2, random_state="a").fit(TWO_KINDS)

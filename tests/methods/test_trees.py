@@ -353,3 +353,20 @@ def test_memory_is_linear_or_one_condensed_matrix(tree, monkeypatch):
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    "tree", [*TREES, Agglomerative(linkage="complete", metric="gower")], ids=repr
+)
+def test_the_order_of_equally_common_yes_no_columns_settles_no_tie(tree):
+    random = np.random.default_rng(0)
+    for _ in range(10):
+        X = random.permuted(np.tile([[0], [1]], (15, 6)), axis=0)
+        rows = random.permutation(30)
+        expected = squareform(clone(tree).fit(X).cophenetic_distances())[np.ix_(rows, rows)]
+        shuffled = clone(tree).fit(X[rows][:, random.permutation(6)] + 7)
+        assert_allclose(squareform(shuffled.cophenetic_distances()), expected)
+
+
+def test_a_tiny_new_row_is_placed_like_any_other():
+    assert Agglomerative().fit([[0], [1], [9]]).predict([[1e-200]]).tolist() == [0]

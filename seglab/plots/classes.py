@@ -9,10 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
+from sklearn.utils.validation import check_is_fitted
 
-from seglab.methods.validation import Table, as_table
-from seglab.plots.groups import MOST_IN_LEGEND, Names, column_titles, number_groups
+from seglab.methods.columns import factorize, measurements
+from seglab.methods.validation import Table, as_table, check_count
+from seglab.plots.groups import MOST_IN_LEGEND, Names, column_titles, in_row_order, number_groups
 from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
+from seglab.tables.columns import is_free_text, is_id
 
 MOST_LINES = 30
 MOST_SUMMARISED = 20  # groups side by side
@@ -39,12 +42,14 @@ def class_profiles(
     ['Class 0 (75%)', 'Class 1 (25%)']
     """
     chances = _chances(model)
-    spread = np.ptp((chances if like is None else _chances(like)).to_numpy(), axis=1)
-    shown = chances.iloc[_most_telling(spread, most_lines)]
+    guide = chances if like is None else _chances(like)
+    if not guide.index.equals(chances.index):
+        raise ValueError("like must be a model of the same columns and answers.")
+    spread = np.ptp(guide.to_numpy(), axis=1)
+    shown = chances.iloc[_most_telling(spread, check_count("most_lines", most_lines))]
     ax = axes_or_new(ax, (6.8, 1.4 + 0.3 * len(shown)))
     numbers = list(range(len(model.shares_)))
-    names = [f"Class {k}" for k in numbers] if names is None else names
-    titles = number_groups(numbers, len(numbers), names)[1]
+    titles = number_groups(numbers, len(numbers), names, word="Class")[1]
     lines = [
         ax.plot(
             shown[k].to_numpy(),
@@ -72,6 +77,8 @@ def bic_curve(bics: Mapping[int, float] | pd.Series, ax: Axes | None = None) -> 
     >>> bic_curve({1: 2336.3, 2: 2270.0, 3: 2298.8}).lines[1].get_xdata().tolist()
     [2]
     """
+    if not isinstance(bics, Mapping | pd.Series) or len(bics) == 0:
+        raise ValueError("Pass each BIC under its number of classes, as in {1: 2336.3, 2: 2270.0}.")
     curve = pd.Series(bics).sort_index()
     ax = axes_or_new(ax, (4.8, 3.2))
     ax.plot(curve.index, curve.to_numpy(), marker="o", markersize=4, color=INK)
@@ -89,13 +96,14 @@ def group_summary(
     """Each group's means and answer shares in original units, beside those of all rows.
 
     Red is above the overall figure and blue is below, in full at 1.5 standard deviations.
-    Missing values and dates are left out. At most the 30 most telling lines are drawn.
+    Missing values, dates, free text and text ids are left out. At most the 30 most telling lines
+    are drawn. A Series of labels is matched to a DataFrame's rows by its index.
 
     >>> ax = group_summary(pd.DataFrame({"age": [20, 30, 70]}), [0, 0, 1])
     >>> [text.get_text() for text in ax.texts]
     ['25.0', '70.0', '40.0']
     """
-    table = as_table(table)
+    labels, table = in_row_order(labels, table), as_table(table)
     groups, titles = number_groups(labels, len(table), names)
     numbers, groups = np.unique(groups, return_inverse=True)
     if len(numbers) > MOST_SUMMARISED:
@@ -132,6 +140,7 @@ def group_summary(
 
 def _chances(model: Any) -> pd.DataFrame:
     """A row of probabilities for each line of the profile."""
+    check_is_fitted(model)
     above = model.means_.sub(model.means_ @ model.shares_, axis=0) / np.sqrt(model.variances_)
     titles = [f"{_short(column)} above average" for column in above.index]
     keep = []
@@ -144,15 +153,19 @@ def _chances(model: Any) -> pd.DataFrame:
 
 def _summarise(title: str, column: pd.Series, groups: Any) -> list[tuple[str, list[str], Any]]:
     """Lines for one column: a title, each cell's text, and its gap in standard deviations."""
-    if column.dtype.kind in "mM" or column.isna().all():
+    holds = pd.api.types.infer_dtype(column)
+    if column.dtype.kind in "mM" or holds in ("date", "datetime") or column.isna().all():
         return []
-    if column.dtype.kind in "fiu":
-        values = pd.Series(column.to_numpy(dtype=float, na_value=np.nan))
+    if holds in ("integer", "floating", "mixed-integer-float", "decimal"):
+        values = pd.Series(measurements(column))
         means = np.append(values.groupby(groups).mean(), values.mean())
         size = np.nanmax(np.abs(means))
         form = "{:,.0f}" if 100 <= size < 1e9 else "{:.1f}" if 2 <= size < 100 else "{:.3g}"
-        return [_line(title, means, values.std(), form)]
-    codes, levels = column.factorize(sort=True)
+        # A constant column's deviation is not 0 but rounding, and so are the gaps in its means.
+        return [_line(title, means, values.std() if values.min() < values.max() else 0, form)]
+    codes, levels = factorize(column)
+    if len(levels) > MOST_LINES and (is_id(column) or is_free_text(column)):
+        return []
     counts = np.zeros((groups.max() + 2, len(levels) + 1))
     np.add.at(counts, (groups, codes), 1)
     counts[-1] = counts.sum(axis=0)
@@ -168,7 +181,7 @@ def _summarise(title: str, column: pd.Series, groups: Any) -> list[tuple[str, li
 
 def _line(title: str, figures: Any, spread: float, form: str) -> tuple[str, list[str], Any]:
     texts = ["" if np.isnan(figure) else form.format(figure) for figure in figures]
-    return title, texts, (figures - figures[-1]) / (spread or 1.0)
+    return title, texts, (figures - figures[-1]) / (spread or np.inf)
 
 
 def _most_telling(scores: Any, most: int) -> list[int]:

@@ -1,7 +1,7 @@
 """Rows as points, coloured by their group."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ MOST_POINTS = 20_000  # more only paint over one another
 MOST_GROUPS = 500
 MOST_IN_LEGEND = 15
 
-Names = Sequence[Any] | Mapping[Any, Any]
+Names: TypeAlias = Sequence[Any] | Mapping[Any, Any] | pd.Series
 
 
 def clusters(
@@ -32,6 +32,7 @@ def clusters(
     Two columns are drawn as they are, and one as a strip. More are drawn on their first two
     principal components, so pass the scaled columns that were clustered. Labels are group numbers
     or any other values; negative and missing ones are grey. `names[label]` goes in the legend.
+    A Series of labels is matched to a DataFrame's rows by its index.
     Past 20,000 rows a sample that includes every group is drawn, and the plot says so.
 
     >>> ax = clusters([[0, 0], [0, 1], [5, 5]], [0, 0, 1], names=["near", "far"])
@@ -39,7 +40,7 @@ def clusters(
     ['near', 'far']
     """
     table = as_table(X)
-    groups, group_names = number_groups(labels, len(table), names)
+    groups, group_names = number_groups(in_row_order(labels, X), len(table), names)
     shown = _rows_to_draw(groups)
     rows = numeric_matrix(table if len(shown) == len(table) else table.iloc[shown])
     if isinstance(centers, pd.DataFrame) and set(table.columns) <= set(centers.columns):
@@ -106,8 +107,24 @@ def column_titles(table: pd.DataFrame) -> list[str]:
     return [f"Column {name}" if unnamed else as_text(name) for name in table.columns]
 
 
+def in_row_order(labels: Any, X: Table | None) -> Any:
+    """`labels`, put in the order of `X` if it is a Series with the same index in another order."""
+    if not (isinstance(labels, pd.Series) and isinstance(X, pd.DataFrame | pd.Series)):
+        return labels
+    index = labels.index
+    if len(index) != len(X) or index.equals(X.index) or set(index) != set(X.index):
+        return labels
+    # An index of 0, 1, 2, ... may name the rows, or may just come from wrapping an array.
+    if index.equals(pd.RangeIndex(len(X))) or not index.is_unique:
+        raise ValueError(
+            "labels has the table's index in another order. Pass labels.loc[table.index] to "
+            "match them by index, or labels.to_numpy() to match them by position."
+        )
+    return labels.reindex(X.index)
+
+
 def number_groups(
-    labels: ArrayLike | None, n_rows: int, names: Names | None = None
+    labels: ArrayLike | None, n_rows: int, names: Names | None = None, *, word: str = "Group"
 ) -> tuple[Ints, dict[int, str]]:
     """Each row's group number (-1 for none), and the legend text of each number.
 
@@ -118,10 +135,12 @@ def number_groups(
     if np.shape(labels) != (n_rows,):
         raise ValueError(f"labels has shape {np.shape(labels)}, but there are {n_rows} rows.")
     column = pd.Series(labels)
+    if column.dtype.kind == "f" or column.dtype == object:  # as whole numbers with gaps often are
+        column = column.convert_dtypes()
     if column.dtype.kind in "iu":
         groups = np.maximum(column.to_numpy(dtype=np.int64, na_value=-1), -1)
         values = {group: group for group in np.sort(pd.unique(groups)).tolist() if group >= 0}
-        default = "Group {}"
+        default = word + " {}"
     else:
         categories = pd.Categorical(column)
         groups = categories.codes.astype(np.int64)
@@ -131,7 +150,8 @@ def number_groups(
             f"labels has {len(values):,} different values, too many to tell apart. "
             f"Give each row one of at most {MOST_GROUPS} groups."
         )
-    given = dict(names if isinstance(names, Mapping) else enumerate([] if names is None else names))
+    names = {} if names is None else names
+    given = dict(names.items() if isinstance(names, Mapping | pd.Series) else enumerate(names))
     return groups, {
         group: as_text(given.get(value, default.format(value))) for group, value in values.items()
     }

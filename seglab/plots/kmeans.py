@@ -1,6 +1,6 @@
 """k-means at work: its states, its falling inertia and the choice of k."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from scipy.spatial import Voronoi
 
-from seglab.methods.validation import Floats, Table, check_choice, numeric_matrix
+from seglab.methods.validation import Floats, Table, check_choice, check_count, numeric_matrix
 from seglab.plots.groups import clusters
 from seglab.plots.panels import filmstrip
 from seglab.plots.style import COLORS, INK, NEUTRAL, axes_or_new, group_color
@@ -54,7 +54,7 @@ def kmeans_state(
     return ax
 
 
-def kmeans_steps(X: Table, states: Sequence[Any], *, columns: int = 4) -> NDArray[Any]:
+def kmeans_steps(X: Table, states: Iterable[Any], *, columns: int = 4) -> NDArray[Any]:
     """A filmstrip with one titled panel for each of the given states of `KMeans.steps`.
 
     >>> from seglab import KMeans
@@ -63,6 +63,7 @@ def kmeans_steps(X: Table, states: Sequence[Any], *, columns: int = 4) -> NDArra
     >>> [ax.get_title() for ax in kmeans_steps(X, states[:3])]
     ['Start', 'Round 1: assign', 'Round 1: move']
     """
+    states = list(states)
 
     def draw(place: int, ax: Axes) -> None:
         state = states[place]
@@ -81,7 +82,7 @@ def step_name(state: Any) -> str:
     return "Start" if state.phase == "start" else f"Round {state.iteration}: {state.phase}"
 
 
-def inertia_curve(states: Sequence[Any], ax: Axes | None = None, *, at: int | None = None) -> Axes:
+def inertia_curve(states: Iterable[Any], ax: Axes | None = None, *, at: int | None = None) -> Axes:
     """Inertia after each assign and move of a run. `at` rings one state and fades those after.
 
     >>> from seglab import KMeans
@@ -89,6 +90,11 @@ def inertia_curve(states: Sequence[Any], ax: Axes | None = None, *, at: int | No
     >>> float(inertia_curve(states).lines[0].get_ydata()[-1])
     1.0
     """
+    states = list(states)
+    if not states:
+        raise ValueError("There are no states to draw. Pass those of a new KMeans.steps(X).")
+    if at is not None and check_count("at", at, at_least=0) >= len(states):
+        raise ValueError(f"at={at} is past the last of the {len(states)} states.")
     ax = axes_or_new(ax, (5.2, 3.4))
     inertia = np.array([state.inertia for state in states])
     phases = np.array([state.phase for state in states])
@@ -102,7 +108,7 @@ def inertia_curve(states: Sequence[Any], ax: Axes | None = None, *, at: int | No
     if at is not None:
         ax.plot(at, inertia[at], "o", color=COLORS[5], mfc="none", ms=12, mew=2, clip_on=False)
     ax.set(xlabel="Step", ylabel="Inertia (sum of squared distances)")
-    ax.set(xlim=(0, len(states)), ylim=(0, 1.08 * inertia.max(initial=0) or 1))
+    ax.set(xlim=(0, len(states)), ylim=(0, 1.08 * inertia.max() or 1))
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if at is None:
         ax.legend(title="After", frameon=False)

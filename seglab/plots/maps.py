@@ -1,6 +1,6 @@
 """Views of a self-organizing map: its colours, its distances, its rows and its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
 from seglab.methods.validation import Floats, Table, check_choice
-from seglab.plots.cells import SQUARE, draw_cells, grid_axes, grid_map, tile
-from seglab.plots.groups import MOST_IN_LEGEND, Names, number_groups
+from seglab.plots.cells import SQUARE, draw_cells, grid_axes, grid_map, grid_of, tile
+from seglab.plots.groups import MOST_IN_LEGEND, Names, in_row_order, number_groups
 from seglab.plots.panels import filmstrip
 from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
 
@@ -30,10 +30,10 @@ def som_map(som: Any, ax: Axes | None = None, *, state: Any = None) -> Axes:
     >>> len(ax.collections[0].get_facecolor())
     20
     """
-    ax = grid_axes(som, ax, numbered=False)
-    weights = som.weights_ if state is None else state.weights
+    grid, weights = (grid_of(som), som.weights_) if state is None else (state.grid, state.weights)
+    ax = grid_axes(grid, ax, numbered=False)
     cells = weights.reshape(-1, weights.shape[2])
-    draw_cells(som, ax).set(facecolor=as_colors(cells, cells if state is None else state.X))
+    draw_cells(grid, ax).set(facecolor=as_colors(cells, cells if state is None else state.X))
     return ax
 
 
@@ -56,7 +56,7 @@ def as_colors(rows: Floats, X: Floats) -> Floats:
     return colors.clip(0, 1)
 
 
-def som_steps(som: Any, states: Sequence[Any], *, columns: int = 5) -> NDArray[Any]:
+def som_steps(som: Any, states: Iterable[Any], *, columns: int = 5) -> NDArray[Any]:
     """A filmstrip of `som_map`, with one panel for each of the given states of `som.steps`.
 
     >>> from seglab import SOM
@@ -73,7 +73,7 @@ def som_steps(som: Any, states: Sequence[Any], *, columns: int = 5) -> NDArray[A
     return filmstrip(states, draw, columns=columns, panel=(2, 2.25))
 
 
-def som_schedule(states: Sequence[Any], ax: Axes | None = None, *, of: str = "sigma") -> Axes:
+def som_schedule(states: Iterable[Any], ax: Axes | None = None, *, of: str = "sigma") -> Axes:
     """How the radius (`of="sigma"`) or the `"learning_rate"` shrinks over a run's states.
 
     >>> from seglab import SOM
@@ -82,7 +82,7 @@ def som_schedule(states: Sequence[Any], ax: Axes | None = None, *, of: str = "si
     """
     titles = {"sigma": "Radius (cells)", "learning_rate": "Learning rate"}
     check_choice("of", of, titles)
-    ax = axes_or_new(ax, (4.8, 3))
+    ax, states = axes_or_new(ax, (4.8, 3)), list(states)
     done = [100 * state.step / state.n_steps for state in states]
     ax.plot(done, [getattr(state, of) for state in states], color=group_color(0), linewidth=2)
     ax.set(xlabel="Training done (%)", ylabel=titles[of], xlim=(0, 100), ylim=(0, None))
@@ -109,7 +109,8 @@ def mid_map(
     """
     ax = grid_map(som, som.u_matrix(), ax, title="Mean distance to neighbours (MID)", cmap=SLATE)
     if labels is not None:
-        _mark_labels(som, ax, som.labels_ if X is None else som.predict(X), labels, names)
+        cells = som.labels_ if X is None else som.predict(X)
+        _mark_labels(som, ax, cells, in_row_order(labels, X), names)
     return ax
 
 
@@ -142,7 +143,7 @@ def component_planes(
     ['age', 'kids']
     """
     planes = som.component_planes()
-    names = list(planes if names is None else names)
+    names = [names] if isinstance(names, str) else list(planes if names is None else names)
     if unknown := [name for name in names if name not in planes]:
         raise ValueError(f"The map has no column {unknown[0]!r}. It has {list(planes)}.")
 
@@ -159,10 +160,10 @@ def som_images(som: Any, shape: tuple[int, int], ax: Axes | None = None) -> Axes
     >>> len(som_images(SOM((2, 3)).fit(np.eye(4)), (2, 2)).collections)
     1
     """
-    pictures = som.weights_.reshape(-1, som.weights_.shape[2])
+    grid, pictures = grid_of(som), som.weights_.reshape(-1, som.weights_.shape[2])
     if shape[0] * shape[1] != pictures.shape[1]:
         raise ValueError(f"The map's {pictures.shape[1]} columns do not make {shape} pictures.")
-    ax = grid_axes(som, ax, numbered=False)
+    ax = grid_axes(grid, ax, numbered=False)
     pixel = 0.85 / max(shape)
     within = (np.indices(shape).reshape(2, -1).T - (np.array(shape) - 1) / 2)[:, ::-1] * pixel
     places = (som.positions_.reshape(-1, 1, 2) + within).reshape(-1, 2)

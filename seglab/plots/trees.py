@@ -40,6 +40,8 @@ def dendrogram(
     >>> [text.get_text() for text in ax.get_xticklabels()]
     ['Cy', 'Ann', 'Bo']
     """
+    if not isinstance(model, Tree):
+        raise ValueError(f"Pass a fitted Agglomerative or Divisive, not {type(model).__name__}.")
     heights, table = model.cut_heights(), model.linkage_matrix_
     is_own_cut = n_clusters is None and height is None
     labels = model.labels_ if is_own_cut else model.cut(n_clusters, height=height)

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,9 +76,58 @@ def test_summary_is_in_original_units_and_skips_missing_values(ax):
 
 def test_summary_copes_with_ids_and_refuses_what_it_cannot_draw(ax):
     table = pd.DataFrame({"id": [f"c{i}" for i in range(500)], "age": range(500)})
-    plots.group_summary(table, table.age > 250, ax)
+    plots.group_summary(table.assign(town=[f"t{i % 40}" for i in range(500)]), table.age > 250, ax)
+    assert not any(text.startswith("id") for text in labels(ax.get_yticklabels()))
     assert len(ax.get_yticks()) == 30 and "age" in labels(ax.get_yticklabels())
     with pytest.raises(ValueError, match="50 groups do not fit"):
         plots.group_summary(table, table.age % 50)
     with pytest.raises(ValueError, match="there are 500 rows"):
         plots.group_summary(table, [0, 1])
+
+
+def test_summary_matches_a_series_of_labels_by_index(ax):
+    table = pd.DataFrame({"age": [20, 30, 70]}, index=["Ann", "Bo", "Cy"])
+    plots.group_summary(table, pd.Series({"Cy": 1, "Ann": 0, "Bo": 0}), ax)
+    assert labels(ax.texts) == ["25.0", "70.0", "40.0"]
+    with pytest.raises(ValueError, match="index in another order"):
+        plots.group_summary(table.reset_index(drop=True)[::-1], pd.Series([0, 0, 1]), ax)
+
+
+def test_summary_averages_numbers_held_as_objects_and_leaves_out_text_ids(ax):
+    table = pd.DataFrame(
+        {
+            "customer": [f"C{row:03}" for row in range(40)],
+            "spend": [Decimal(10), Decimal(30)] * 20,
+            "kids": pd.Series([2, 4] * 20, dtype=object),
+        }
+    )
+    plots.group_summary(table, [0, 1] * 20, ax)
+    assert labels(ax.texts) == ["10.0", "30.0", "20.0", "2.0", "4.0", "3.0"]
+
+
+def test_summary_does_not_colour_a_constant_column(ax):
+    plots.group_summary(pd.DataFrame({"rate": [0.1] * 7}), [0, 0, 0, 1, 1, 1, 1], ax)
+    assert not ax.images[0].get_array().any()
+
+
+def test_a_class_without_a_name_is_still_called_a_class(ax):
+    model = LatentClass(2, n_init=2).fit([["a"] * 3] * 3 + [["b"] * 3])
+    plots.class_profiles(model, ax, names={1: "Rare"})
+    assert labels(ax.get_legend().get_texts()) == ["Class 0 (75%)", "Rare (25%)"]
+    with pytest.raises(ValueError, match="same columns"):
+        plots.class_profiles(model, ax, like=LatentClass(1).fit([["a"], ["b"]]))
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda: plots.class_profiles(LatentClass()), "not fitted"),
+        (lambda: plots.bic_curve([3.0, 2.0]), "number of classes"),
+        (lambda: plots.bic_curve({}), "number of classes"),
+        (lambda: plots.group_summary([[1], [np.inf]], [0, 1]), "Row 1, column 0 is infinite"),
+        (lambda: plots.group_summary(pd.Series([[1], [2]]), [0, 1]), "cannot be categories"),
+    ],
+)
+def test_what_cannot_be_drawn_is_explained(draw, message):
+    with pytest.raises(ValueError, match=message):
+        draw()

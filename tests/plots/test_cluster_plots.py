@@ -107,3 +107,28 @@ def test_the_curve_and_the_filmstrip_follow_the_states(ax):
 def test_the_elbow_plot_says_what_was_found(ax, rows, measure, notes):
     plots.elbow(elbow(rows), ax, measure=measure)
     assert [text.get_text() for text in ax.texts] == notes
+
+
+@pytest.mark.parametrize("dtype", [float, object])
+def test_whole_numbers_keep_their_colours_whatever_their_type(ax, dtype):
+    labels = pd.Series([2, 5, -1, np.nan] * 15, dtype=dtype)
+    plots.clusters(X, labels, ax, names=pd.Series({5: "five"}))
+    assert [line.get_color() for line in ax.lines] == [group_color(g) for g in (-1, 2, 5)]
+    assert [line.get_label() for line in ax.lines] == ["No group", "Group 2", "five"]
+
+
+def test_a_series_of_labels_is_matched_by_index(ax):
+    labels = pd.Series(np.repeat([0, 1, 2], 20))
+    plots.clusters(pd.DataFrame(X), labels[::-1], ax)
+    assert np.array_equal(ax.lines[0].get_xydata(), X[:20])
+
+
+def test_states_may_come_straight_from_steps(ax):
+    model = KMeans(3, init=X[::20])
+    n_states = len(list(model.steps(X)))
+    assert len(plots.kmeans_steps(X, model.steps(X))) == n_states
+    assert len(plots.inertia_curve(model.steps(X), ax).lines[0].get_xdata()) == n_states
+    with pytest.raises(ValueError, match="past the last"):
+        plots.inertia_curve(model.steps(X), ax, at=n_states)
+    with pytest.raises(ValueError, match="no states"):
+        plots.inertia_curve([], ax)

@@ -80,3 +80,42 @@ def test_pictures_are_drawn_upright(ax):
 def test_a_map_that_is_not_fitted_is_refused(ax):
     with pytest.raises(ValueError, match="not fitted"):
         plots.som_map(SOM(), ax)
+
+
+def test_a_map_can_be_drawn_while_it_trains(ax):
+    som = SOM((2, 3))
+    plots.som_map(som, ax, state=next(som.steps(X)))
+    assert len(ax.collections[0].get_facecolor()) == 6
+    assert len(plots.som_schedule(som.steps(X, n_frames=4)).lines[0].get_xdata()) == 5
+
+
+def test_cells_keep_the_shape_that_they_were_fitted_with(ax):
+    som = SOM((2, 3), topology="hexagonal").fit(X).set_params(topology="rectangular")
+    assert len(plots.som_map(som, ax).collections[0].get_paths()[0]) == 6 + 1
+
+
+def test_a_mask_outlines_the_cells_that_it_marks(ax):
+    som = SOM((2, 3)).fit(X)
+    plots.outline_cells(som, np.arange(6).reshape(2, 3) == 5, ax)
+    (outline,) = ax.collections[0].get_paths()
+    assert outline.vertices[:4].mean(axis=0) == pytest.approx([2, 1])
+
+
+def test_one_component_plane_by_name(ax):
+    som = SOM((2, 2)).fit(pd.DataFrame(X).add_prefix("x"))
+    assert [panel.get_title() for panel in plots.component_planes(som, "x1")] == ["x1"]
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda som, ax: plots.grid_map(som, np.ones((3, 2)), ax), "shape"),
+        (lambda som, ax: plots.grid_map(som, list("abcdef"), ax), "must be numeric"),
+        (lambda som, ax: plots.outline_cells(som, [6], ax), "from 0 to 5"),
+        (lambda som, ax: plots.grid_map(SOM(), [1], ax), "not fitted"),
+        (lambda som, ax: plots.som_images(SOM(), (2, 2), ax), "not fitted"),
+    ],
+)
+def test_what_does_not_fit_the_map_is_explained(ax, draw, message):
+    with pytest.raises(ValueError, match=message):
+        draw(SOM((2, 3)).fit(X), ax)

@@ -71,3 +71,8 @@ def test_tiny_trees_draw_and_names_stay_text(rows):
     assert len(ax.get_xticklabels()) == len(rows)
     with pytest.raises(ValueError, match="leaf_names has 9"):
         plots.dendrogram(Agglomerative(1).fit(rows), leaf_names=range(9))
+
+
+def test_a_bare_merge_table_is_refused():
+    with pytest.raises(ValueError, match="fitted Agglomerative or Divisive"):
+        plots.dendrogram(hierarchy.linkage(X))

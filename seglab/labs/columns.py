@@ -7,18 +7,22 @@ from seglab.tables.columns import is_id
 
 
 def measurements(table: Table, *, at_least: int) -> pd.DataFrame:
-    """A copy of the numeric columns that are not ids.
+    """A copy of the numeric columns that are neither ids nor empty.
 
     >>> table = pd.DataFrame({"id": [1, 2, 3], "age": [30, 41, 25], "town": list("abc")})
     >>> list(measurements(table, at_least=1))
     ['age']
     """
     table = as_table(table)
-    usable = [column.dtype.kind in "fiub" and not is_id(column) for _, column in table.items()]
+    usable = [
+        column.dtype.kind in "fiub" and column.notna().any() and not is_id(column)
+        for _, column in table.items()
+    ]
     if sum(usable) < at_least:
+        found = f"only {table.columns[usable].tolist()}" if any(usable) else "none"
         raise ValueError(
-            f"This lab needs at least {at_least} numeric columns other than ids, and the table "
-            f"has {sum(usable)}: {table.columns[usable].tolist()}."
+            f"This lab needs {at_least} or more numeric columns, not counting ids and empty ones. "
+            f"The table has {found}."
         )
     return table.loc[:, usable].copy()
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from sklearn.preprocessing import StandardScaler
 
 from seglab import plots
-from seglab.labs.columns import measurements, sample_rows
+from seglab.labs.columns import complete_rows, measurements, sample_rows
 from seglab.labs.controls import checkbox, choice, slider
 from seglab.labs.lab import Lab
 from seglab.methods.agglomerative import LINKAGES, Agglomerative
@@ -29,7 +29,7 @@ class DendrogramLab(Lab):
 
     `linkage` is one of `Agglomerative`'s, or "divisive". Play replays the last 200 merges.
     `lab.model` is the tree with the cut on show, and `lab.data` holds the rows that it was fitted
-    on: standardized if that is ticked, and at most 5,000, sampled.
+    on: those without gaps, sampled down to 5,000, and standardized if that is ticked.
 
     >>> lab = DendrogramLab([[0], [1], [5], [7]], n_clusters=3, linkage="average")
     >>> lab.controls["Groups"].value = 2
@@ -56,7 +56,9 @@ class DendrogramLab(Lab):
             raise ValueError(f"The table lacks {missing}. It has {rows.columns.tolist()}.")
         else:
             rows = rows[list(columns)]
-        self._table, self._sample_note = sample_rows(rows, MOST_ROWS)
+        complete, gap_note = complete_rows(rows)
+        self._table, sample_note = sample_rows(complete, MOST_ROWS)
+        self._note = gap_note + sample_note
         self._dragged: tuple[int, float] | None = None  # a number of groups, and the cut's height
 
         methods = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
@@ -101,7 +103,7 @@ class DendrogramLab(Lab):
 
     def describe(self, state: int) -> str:
         sizes, done = np.bincount(self._tree.cut(state)), len(self.data) - state
-        listed = ", ".join(f"{size:,}" for size in sizes[:8]) + (" and so on" if state > 8 else "")
+        listed = f"up to {sizes[0]:,}" if state > 8 else ", ".join(f"{size:,}" for size in sizes)
         text = f"{state} groups, with sizes {listed}." if state > 1 else "One group."
         if done:
             height = self._tree.linkage_matrix_[done - 1, 2]
@@ -110,7 +112,7 @@ class DendrogramLab(Lab):
             text += f" Gap to the next: {_rounded(self._tree.gaps()[state])}."
         if state > MOST_BOXES and sizes[-1] == 1:
             text += " Grey points are still alone."
-        return text + self._sample_note
+        return text + self._note
 
     def model_at(self, state: int) -> Tree:
         return self._tree.recut(state)

@@ -55,7 +55,8 @@ class KMeansLab(Lab):
         table = load_shopping().iloc[:, -2:] if table is None else table
         self._table, self._sample_note = sample_rows(measurements(table, at_least=2), MOST_ROWS)
         names = self._table.columns.tolist()
-        columns = names[:2] if columns is None else list(columns)
+        varying_first = sorted(names, key=lambda name: self._table[name].nunique() == 1)
+        columns = varying_first[:2] if columns is None else list(columns)
         if len(columns) != 2:
             raise ValueError(f"columns must name two columns, not {columns}.")
         self._seed = check_count("random_state", random_state, at_least=0)

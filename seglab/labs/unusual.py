@@ -56,7 +56,8 @@ class UnusualLab(Lab):
         random_state: int = 0,
     ) -> None:
         if table is None:
-            table = load_credit_applications()
+            # Spending on the card is unknown when someone applies, and gives the decision away.
+            table = load_credit_applications().drop(columns=["expenditure", "share"])
             if label is None:
                 label, names = "card", names or {"yes": "Approved", "no": "Refused"}
         self._table, self._label, self._names = as_table(table).copy(), label, names
@@ -91,7 +92,7 @@ class UnusualLab(Lab):
 
     def compute(self) -> Sequence[Flags]:
         scores = self._scores[self._measure.value]
-        count = round(len(scores) * self._top.value / 100)
+        count = self._n_wanted()
         # Rows that tie with the last one are flagged too, as all of a cell's rows do on MID.
         return [scores >= (np.partition(scores, -count)[-count] if count else np.inf)]
 
@@ -119,10 +120,12 @@ class UnusualLab(Lab):
         cells = self._som.labels_
         row, column = np.unravel_index(self._cell, self._som.weights_.shape[:2])
         in_cell = cells == self._cell
+        ties = " with ties" if state.sum() > self._n_wanted() else ""
+        members = f"with {np.sum(state & in_cell):,} of its {in_cell.sum():,} flagged"
         return (
-            f"Red: {state.sum():,} of {len(state):,} rows flagged, and their cells. "
+            f"Red: {state.sum():,} of {len(state):,} rows flagged{ties}, and their cells. "
             f"Black: the cell at row {row}, column {column}, "
-            f"with {np.sum(state & in_cell):,} of its {in_cell.sum():,} flagged."
+            f"{members if in_cell.any() else 'which is empty'}."
         )
 
     def tabulate(self, state: Flags) -> pd.DataFrame:
@@ -144,6 +147,9 @@ class UnusualLab(Lab):
         self._cell = int(closest if ax is self.map else self._som.labels_[closest])
 
     drag = press
+
+    def _n_wanted(self) -> int:
+        return round(len(self._table) * float(self._top.value) / 100)
 
     def _train(self) -> None:
         som = self._som = SOM((10, 10), init="sample", random_state=self._seed).fit(self.data)

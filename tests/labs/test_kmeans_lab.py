@@ -57,7 +57,13 @@ def test_too_few_distinct_rows_and_gaps_are_explained_in_the_lab():
     gappy = pd.DataFrame({"age": [20, 30, None], "spend": [1, 2, 4]}, index=list("abc"))
     lab = KMeansLab(gappy, 2)
     assert lab.data.index.tolist() == ["a", "b"] and "gap in age: 1." in lab.screen.caption
-    assert "Every row has a gap in age" in KMeansLab(gappy.assign(age=np.nan), 2).screen.problem
+    apart = gappy.assign(spend=[None, None, 4])
+    assert "Every row has a gap in age or spend" in KMeansLab(apart, 2).screen.problem
+
+
+def test_it_opens_on_columns_that_vary():
+    table = pd.DataFrame({"empty": np.nan, "year": 2024, "age": [20, 45, 30], "spend": [1, 4, 2]})
+    assert list(KMeansLab(table, 2).data) == ["age", "spend"]
 
 
 @pytest.mark.parametrize("scale, shift", [(1e-120, 0), (1e120, 0), (1, 1e9), ([1, 1e8], 0), (0, 5)])
@@ -75,7 +81,7 @@ def test_a_long_table_is_sampled_and_says_so():
 @pytest.mark.parametrize(
     "arguments, message",
     [
-        ({"table": pd.DataFrame({"age": [1, 2], "town": ["a", "b"]})}, "at least 2 numeric"),
+        ({"table": pd.DataFrame({"age": [1, 2], "town": ["a", "b"]})}, "2 or more numeric"),
         ({"columns": ["Age", "height"]}, "Across must be one of"),
         ({"columns": ["Age"]}, "two columns"),
         ({"n_clusters": 0}, "n_clusters"),

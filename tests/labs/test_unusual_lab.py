@@ -13,7 +13,7 @@ def lab():
 
 
 def test_it_flags_the_top_of_rank_unusual(lab):
-    applications = datasets.load_credit_applications()
+    applications = datasets.load_credit_applications().drop(columns=["expenditure", "share"])
     top = rank_unusual(applications, ignore=["card"]).head(40)
     assert lab.flagged["reasons"].equals(top["reasons"])
     pd.testing.assert_frame_equal(lab.flagged.drop(columns="reasons"), applications.loc[top.index])
@@ -39,11 +39,13 @@ def test_a_click_lists_the_cell(lab):
         assert sorted(lab.selected.index) == np.flatnonzero(lab.model.labels_ == cell).tolist()
         ids = [int(row[1]) for row in lab.screen.table[1:]]
         assert ids == lab.selected["CustomerID"].tolist()
+    assert lab.screen.caption.endswith("which is empty.")
 
 
 def test_a_new_map_says_how_many_flags_survive():
     lab = UnusualLab(rank_by="mid")
     before = set(lab.flagged.index)
+    assert len(before) > 40 and "with ties" in lab.screen.caption
     lab.controls["New map"].click()
     assert f"{len(before & set(lab.flagged.index))} of the {len(before)}" in lab.screen.notice
 

@@ -101,6 +101,15 @@ def close(answer: Any, right: Any, tolerance: float = 1e-6) -> bool:
     )
 
 
+def to_two_decimals(answer: Any, right: Any) -> bool:
+    """Whether an answer is right to two decimals, allowing for some rounding along the way.
+
+    >>> to_two_decimals(0.66, 2 / 3), to_two_decimals(0.7, 2 / 3)
+    (True, False)
+    """
+    return close(answer, right, tolerance=0.008)
+
+
 def same_groups(answer: Any, right: Any) -> bool:
     """Whether two labellings put the same rows together, however they number the groups.
 
@@ -150,7 +159,7 @@ def choose(answer: Any, right: Any, hints: Mapping[Any, str]) -> None:
 
 
 def _spelling(option: Any) -> str:
-    return str(option).strip(" ()").casefold().removesuffix(".0")
+    return str(option).strip(" ().").casefold().removesuffix(".0")
 
 
 def _refuse_untouched(answer: Any) -> None:

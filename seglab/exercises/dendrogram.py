@@ -10,8 +10,8 @@ from seglab.methods.validation import Floats
 
 
 @exercise(
-    "Complete linkage puts 7 as far from the pair {0, 3} as from its farther member, which is 7. "
-    "So 7 joins 12 instead, at 5. Single linkage would have joined it to the pair, at 4."
+    "Complete linkage measures to the farther member of the pair {0, 3}, so the third shopper is "
+    "7 away from it, and joins the fourth at 5. Single linkage would have chosen the pair, at 4."
 )
 def predict(height: float) -> None:
     """The height of the second merge when complete linkage runs on 0, 3, 7 and 12.
@@ -53,6 +53,12 @@ def implement(average_linkage: Callable[[Floats, Floats], float]) -> None:
             "Those distances are squared. Take the root of each.": (distances**2).mean(),
             "Take each square root before you average, not after.": np.sqrt((distances**2).mean()),
             "You added absolute differences. Use Pythagoras.": cdist(A, B, "cityblock").mean(),
+            "A[:, None] - B has three axes. Sum the squares over the last one, axis=2.": (
+                np.linalg.norm(A[:, None] - B, axis=1).mean()
+            ),
+            "That adds up all the pairs under one root. Sum over axis=2 alone.": (
+                np.linalg.norm(distances)
+            ),
             "A - B pairs each row with only one other. A[:, None] - B makes all the pairs.": (
                 distances.diagonal().mean()
             ),

@@ -1,12 +1,11 @@
 """Checks for lesson 05, latent classes and the cophenetic correlation."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from seglab.exercises.checking import Hint, call, choose, close, exercise, expect
+from seglab.exercises.checking import Hint, call, choose, exercise, expect, to_two_decimals
 from seglab.methods.validation import Floats
 
 
@@ -29,10 +28,10 @@ def predict(membership: float) -> None:
         "That is the chance of these answers in class B. Bayes' rule turns it round.": 0.72,
         "That is B's share before you saw any answers.": 0.25,
     }
-    if membership > 1:
+    if float(membership) > 1:
         raise Hint("Give a probability from 0 to 1, not a percentage.")
     otherwise = "Multiply each class's share by its chance of each answer, then compare the two."
-    expect(membership, 2 / 3, mistakes, otherwise=otherwise, same=partial(close, tolerance=0.008))
+    expect(membership, 2 / 3, mistakes, otherwise=otherwise, same=to_two_decimals)
 
 
 @exercise("Call that in a loop until nothing changes, and you have fitted a latent class model.")

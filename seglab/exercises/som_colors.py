@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from seglab.exercises.checking import Hint, call, choose, close, exercise, expect
+from seglab.exercises.checking import Hint, call, choose, exercise, expect, to_two_decimals
 from seglab.methods.validation import Floats
 
 
@@ -26,10 +26,11 @@ def predict(share: float) -> None:
         "Pull by a part of the gap, x - w, not by a part of x.": 0.3 + 0.4 * h,
         "That is the change. Add it to the 0.3 that the cell began with.": 0.4 * h * 0.7,
         "That is the influence, h. Now use it to move the weight.": h,
+        "The 2 is missing from 2 * sigma**2 in the bell curve.": 0.3 + 0.4 * h**2 * 0.7,
         "That is the result at a radius of 1. Here it is 2.": 0.3 + 0.4 * np.exp(-2) * 0.7,
     }
     otherwise = "Work out h with d = 2 and a radius of 2. Then the new share is w + rate h (x - w)."
-    expect(share, 0.3 + 0.4 * h * 0.7, mistakes, otherwise=otherwise, same=_to_two_decimals)
+    expect(share, 0.3 + 0.4 * h * 0.7, mistakes, otherwise=otherwise, same=to_two_decimals)
 
 
 @exercise("Repeat that with a shrinking radius and rate, and you have written a SOM.")
@@ -114,10 +115,6 @@ def decide(poster: str) -> None:
         "anything close to their own handwriting?",
     }
     choose(poster, "c", hints)
-
-
-def _to_two_decimals(answer: float, right: float) -> bool:
-    return close(answer, right, tolerance=0.008)
 
 
 def _bell(sigma: float, d: np.ndarray) -> Floats:

@@ -50,7 +50,7 @@ def test_an_attempt_cannot_spoil_the_next_one():
     assert center(lambda X: pd.DataFrame(X).mean()).status == "correct"
 
 
-@pytest.mark.parametrize("answer", [4, 4.0, "4", np.int64(4)])
+@pytest.mark.parametrize("answer", [4, 4.0, "4", "4.", np.int64(4)])
 def test_a_right_choice_shows_the_model_answer(answer):
     assert pick(answer) == Feedback("correct", "The model answer.")
 

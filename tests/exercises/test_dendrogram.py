@@ -35,6 +35,8 @@ def test_the_diagnosis_is_true():
         (lambda A, B: np.sqrt(((A[:, None] - B) ** 2).sum(2).mean()), "before you average"),
         (lambda A, B: np.abs(A[:, None] - B).sum(2).mean(), "Pythagoras"),
         (lambda A, B: np.linalg.norm(A - B, axis=1).mean(), "only one other"),
+        (lambda A, B: np.linalg.norm(A[:, None] - B, axis=1).mean(), "three axes"),
+        (lambda A, B: np.linalg.norm(A[:, None] - B), "under one root"),
         (lambda A, B: cdist(A, B).mean(axis=0), "an array"),
         (lambda A, B: cdist(A, B).sum() / len(A) ** 2, "every row of A"),
     ],

@@ -60,6 +60,7 @@ def test_the_weights_may_be_changed_in_place():
         (check.predict, 0.54, "part of the gap"),
         (check.predict, 0.17, "the change"),
         (check.predict, 0.61, "the influence"),
+        (check.predict, 0.4, "2 is missing"),
         (check.predict, 0.34, "radius of 1"),
         (check.predict, 0.9, "Work out h"),
         (check.implement, lambda weights, x, rate, sigma: weights, "old weights"),

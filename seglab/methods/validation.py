@@ -24,7 +24,7 @@ def as_table(X: Table) -> pd.DataFrame:
     if isinstance(X, pd.Series):
         X = X.to_frame()
     if type(X) is dict:
-        X = pd.DataFrame(X)
+        raise ValueError("The data is a dict. Make it a table first, with pd.DataFrame(data).")
     if not isinstance(X, pd.DataFrame):
         if isinstance(X, list | tuple | np.ndarray) and not len(X):
             raise ValueError("The data is empty: it has no rows.")

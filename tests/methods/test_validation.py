@@ -39,6 +39,7 @@ def fit(request):
         (TABLE[[]], "empty"),
         (np.empty((0, 2)), "empty"),
         ([], "empty"),
+        (TABLE.to_dict("list"), "is a dict"),
         (np.arange(5.0), "Reshape your data"),
     ],
 )
@@ -51,7 +52,6 @@ def test_bad_input_is_named(fit, X, message):
     "X",
     [
         ROWS.tolist(),
-        TABLE.to_dict("list"),
         ROWS.astype(np.float32),
         ROWS.astype(np.uint8),
         np.asfortranarray(ROWS),

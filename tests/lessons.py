@@ -5,6 +5,8 @@ from pathlib import Path
 
 import nbformat
 
+from seglab.course.refresh import refresh
+
 ROOT = Path(__file__).resolve().parents[1]
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
@@ -12,6 +14,19 @@ LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 def code_cells(notebook, tag=None):
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     return [cell for cell in cells if tag is None or tag in cell.metadata.get("tags", [])]
+
+
+def shown_for_file(name, path, folder):
+    """Run a copy of a lesson in `folder` with its `path` set, and return all the text it shows."""
+    lesson = nbformat.read(ROOT / "notebooks" / f"{name}.ipynb", as_version=4)
+    (data_cell,) = [cell for cell in code_cells(lesson) if cell.source.startswith("path = None")]
+    data_cell.source = data_cell.source.replace("None", repr(str(path)), 1)
+    copy = folder / "lesson.ipynb"
+    nbformat.write(lesson, copy)
+    refresh(copy)
+    outputs = [o for cell in code_cells(nbformat.read(copy, as_version=4)) for o in cell.outputs]
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+    return "\n".join(output.get("text") or output.data["text/plain"] for output in outputs)
 
 
 def assert_solutions_pass(name, **variables):

@@ -22,6 +22,7 @@ from seglab.tables.datasets import load_shopping
 
 MOST_ROWS = 5000
 MOST_FRAMES = 200
+MOST_NAMES = 20  # more would overlap under so narrow a tree
 
 
 class DendrogramLab(Lab):
@@ -59,6 +60,7 @@ class DendrogramLab(Lab):
         complete, gap_note = complete_rows(rows)
         self._table, sample_note = sample_rows(complete, MOST_ROWS)
         self._note = gap_note + sample_note
+        self._names = self._table.index.tolist() if len(self._table) <= MOST_NAMES else None
         self._dragged: tuple[int, float] | None = None  # a number of groups, and the cut's height
 
         methods = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
@@ -94,7 +96,11 @@ class DendrogramLab(Lab):
     def draw(self, state: int) -> None:
         model = self.model_at(state)
         height = self._dragged[1] if self._dragged and self._dragged[0] == state else None
-        plots.dendrogram(model, self.branches, height=height, max_leaves=MOST_FRAMES)
+        plots.dendrogram(
+            model, self.branches, height=height, leaf_names=self._names, max_leaves=MOST_FRAMES
+        )
+        if self._names is None:
+            self.branches.set_xticks([])
         labels = model.labels_
         if state > MOST_BOXES:  # too many for a marker each; the colours repeat as in the tree
             labels = np.where(np.bincount(labels)[labels] > 1, labels % len(COLORS), -1)

@@ -57,7 +57,8 @@ class UnusualLab(Lab):
     ) -> None:
         if table is None:
             # Spending on the card is unknown when someone applies, and gives the decision away.
-            table = load_credit_applications().drop(columns=["expenditure", "share"])
+            known = load_credit_applications().drop(columns=["expenditure", "share"])
+            table = known.astype({"card": pd.CategoricalDtype(["yes", "no"])})  # approved is blue
             if label is None:
                 label, names = "card", names or {"yes": "Approved", "no": "Refused"}
         self._table, self._label, self._names = as_table(table).copy(), label, names

@@ -74,6 +74,7 @@ def test_bad_and_large_tables_are_explained():
     holed = pd.DataFrame({"age": [1.5, np.nan, 3], "town": list("abc")})
     lab = DendrogramLab(holed.assign(empty=np.nan))
     assert lab.data.to_dict() == {"age": {0: 1.5, 2: 3}} and "gap in age: 1." in lab.screen.caption
+    assert {name.get_text() for name in lab.branches.get_xticklabels()} == {"0", "2"}
     assert "'town' must be numeric" in DendrogramLab(holed, columns=["town"]).screen.problem
     with pytest.raises(ValueError, match="lacks"):
         DendrogramLab(holed, columns=["income"])

@@ -16,7 +16,8 @@ def test_it_flags_the_top_of_rank_unusual(lab):
     applications = datasets.load_credit_applications().drop(columns=["expenditure", "share"])
     top = rank_unusual(applications, ignore=["card"]).head(40)
     assert lab.flagged["reasons"].equals(top["reasons"])
-    pd.testing.assert_frame_equal(lab.flagged.drop(columns="reasons"), applications.loc[top.index])
+    assert lab.flagged.drop(columns="reasons").to_dict() == applications.loc[top.index].to_dict()
+    assert [name.get_text() for name in lab.map.get_legend().texts] == ["Approved", "Refused"]
     assert not any(name.startswith(("card", "CustomerID")) for name in lab.data)
 
 

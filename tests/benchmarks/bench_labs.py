@@ -18,7 +18,8 @@ CASES = [
     ("k-means lab, 2,000 rows", "KMeansLab(blobs)", ["Frame", "Clusters"]),
     ("Colour lab", "ColorMapLab()", ["Frame", "Starting radius"]),
     ("Unusual rows lab", "UnusualLab()", ["Flag the top (%)"]),
-    ("Dendrogram lab", "DendrogramLab()", ["Groups"]),
+    ("Dendrogram lab", "DendrogramLab()", ["Frame", "Groups"]),
+    ("Latent class lab", "LatentClassLab(n_classes=5)", ["Frame", "Classes"]),
     ("Verdict lab", "VerdictLab(k=5)", ["Gap", "Segments"]),
     ("Segment lab, back to a k that it has fitted", "SegmentLab(k=5)", ["Segments"]),
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from seglab.methods.columns import factorize
 from seglab.methods.validation import Floats
 from seglab.tables.text import label_key
 
@@ -27,7 +28,7 @@ class Category:
     def values(self, column: pd.Series) -> Floats:
         """Each row's position in `levels`, or NaN."""
         position = {level_key(level): place for place, level in enumerate(self.levels)}
-        codes, given = factorize(column)
+        codes, given = factorize(column, sort=False)
         places = [position.get(level_key(value), np.nan) for value in given]
         return np.array([*places, np.nan]).take(codes)
 
@@ -38,7 +39,7 @@ def common_levels(column: pd.Series) -> Category:
     >>> common_levels(pd.Series(["north", "south", "South", "south", "north", "moon"], name="area"))
     Category(name='area', levels=('south', 'north'))
     """
-    codes, given = factorize(column)
+    codes, given = factorize(column, sort=False)
     counts = np.bincount(codes + 1, minlength=len(given) + 1)[1:]
     spelling: dict[str, str] = {}
     totals: dict[str, int] = {}
@@ -66,15 +67,3 @@ def level_key(value: object) -> str:
 
 def _as_text(value: object) -> str:
     return f"{value:.0f}" if isinstance(value, float) and value.is_integer() else str(value).strip()
-
-
-def factorize(column: pd.Series) -> tuple[np.ndarray, list[object]]:
-    """Each row's position among the distinct values (-1 if missing), and those values."""
-    try:
-        codes, given = pd.factorize(column)
-    except TypeError as error:
-        raise ValueError(
-            f"Column {column.name!r} holds values that cannot be categories ({error}). "
-            f"Turn them into text, or pass ignore=[{column.name!r}]."
-        ) from None
-    return codes, given.tolist()

@@ -87,7 +87,10 @@ class Evidence:
         dissent = (
             f"The measures disagree: {', '.join(others)}." if others else "The measures agree."
         )
-        return [f"Of {min(self.trials)} to {max(self.trials)} segments, {k} is {why}. {dissent}"]
+        *fewer, most = sorted(self.trials)
+        is_range = most - fewer[0] == len(fewer)
+        tried = f"{fewer[0]} to" if is_range else f"{', '.join(map(str, fewer))} or"
+        return [f"Of {tried} {most} segments, {k} is {why}. {dissent}"]
 
     def with_labels(self, k: int, labels: Ints) -> "Evidence":
         """The evidence with k measured again, for other labels of the sampled rows."""

@@ -14,15 +14,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seglab.analysis.categories import FEW_ROWS, MAX_LEVELS, Category, common_levels, factorize
+from seglab.analysis.categories import FEW_ROWS, MAX_LEVELS, Category, common_levels
 from seglab.analysis.scaling import Number, choose_scale, finite_numbers
+from seglab.methods.columns import factorize
 from seglab.methods.compiled import in_parallel
 from seglab.methods.validation import Floats, Ints, Table, as_table, check_choice
 from seglab.tables.columns import (
     MEASURE_WORDS,
+    has_id_name,
     is_free_text,
     is_id,
     is_meant_as_numbers,
+    match_names,
     name_words,
 )
 
@@ -143,9 +146,7 @@ def prepare(
 
     recipes, log = map(list, zip(*in_parallel(decide, table.columns), strict=True))
     ids = [decision.column for decision in log if decision.role == ID]
-    row_id = named_id or next(
-        (name for name in ids if table[name].is_unique), next(iter(ids), None)
-    )
+    row_id = named_id or best_id(table, ids)
     preparation = Preparation(tuple(r for r in recipes if r is not None), row_id, tuple(log))
     if not preparation.columns:
         why = "; ".join(f"{decision.column!r}: {decision.treatment}" for decision in log[:10])
@@ -156,6 +157,20 @@ def prepare(
             f"the limit is {MAX_WIDTH:,}. Choose those that matter with columns=."
         )
     return preparation
+
+
+def best_id(table: pd.DataFrame, candidates: list[str]) -> str | None:
+    """The column that best names the rows: no repeats, and called an id if there is a choice.
+
+    >>> best_id(pd.DataFrame({"phone": [55, 56], "client_id": [1, 2]}), ["phone", "client_id"])
+    'client_id'
+    """
+
+    def merit(name: str) -> tuple[bool, bool]:
+        is_saved_index = name.startswith("Unnamed")
+        return table[name].is_unique, has_id_name(name) and not is_saved_index
+
+    return max(candidates, key=merit, default=None)
 
 
 def with_text_names(data: Table) -> pd.DataFrame:
@@ -222,7 +237,7 @@ def _decide(
 def _is_constant(known: pd.Series) -> bool:
     if known.dtype.kind == "f":  # 0.1 + 0.2 and 0.3 differ by rounding alone
         return math.isclose(known.min(), known.max(), rel_tol=1e-13)
-    return all(len(factorize(part)[1]) == 1 for part in (known.iloc[:GLANCE], known))
+    return all(len(factorize(part, sort=False)[1]) == 1 for part in (known.iloc[:GLANCE], known))
 
 
 def holds_categories(known: pd.Series) -> bool:
@@ -242,6 +257,7 @@ def holds_categories(known: pd.Series) -> bool:
 def _names(argument: str, given: Any, table: pd.DataFrame) -> list[str]:
     single = isinstance(given, str) or not isinstance(given, Iterable)
     names = [str(name) for name in ([given] if single else given)]
-    if absent := [name for name in names if name not in table.columns]:
+    found = match_names(names, table.columns)
+    if absent := [name for name in names if name not in found]:
         raise ValueError(f"{argument} names {absent}, but the columns are {list(table.columns)}.")
-    return names
+    return [found[name] for name in names]

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import find_peaks
 
-from seglab.methods.validation import LARGEST_VALUE, Floats, as_numbers
+from seglab.methods.columns import measurements
+from seglab.methods.validation import Floats
 
 SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
 VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides
@@ -57,14 +58,7 @@ def finite_numbers(column: pd.Series, is_date: bool = False) -> Floats:
         column = column / pd.Timedelta(days=1)
     if column.dtype.kind in "OU":
         column = column.mask(column.astype(str).str.strip().eq("").to_numpy())
-    numbers = as_numbers(column)
-    if (too_large := np.abs(numbers) > LARGEST_VALUE).any():
-        row, value = next(iter(column[too_large].items()))
-        raise ValueError(
-            f"Row {row!r}, column {column.name!r} is {value}, which is infinite or too large to "
-            "work with. Correct the value or leave it empty."
-        )
-    return numbers
+    return measurements(column)
 
 
 def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, str]:
@@ -91,9 +85,8 @@ def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, st
     if len(cuts):
         spread = max(_spread_within(unit_shape, cuts), unit_shape.std() / MOST_STRETCH)
         how = f"scaled by the spread within its {len(cuts) + 1} clumps"
-    elif (
-        heap > MOSTLY
-    ):  # like a rare yes/no item, it should weigh less the rarer the exceptions are
+    elif heap > MOSTLY:
+        # Like a rare yes/no item, it should weigh less the rarer the exceptions are.
         spread = unit_shape.std() / np.sqrt((1 - heap) / (1 - MOSTLY))
         how = "scaled down because most rows share one value"
     else:

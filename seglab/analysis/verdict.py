@@ -80,11 +80,12 @@ class Trial:
     @property
     def reasons(self) -> list[str]:
         """The grounds for the verdict, in plain words."""
-        gap = f"The closest two segments are {self.separation:.1f} standard deviations apart."
+        style = ".2f" if f"{self.separation:.1f}" == f"{self.needed:.1f}" else ".1f"
+        gap = f"The closest two segments are {self.separation:{style}} standard deviations apart."
         if len(self.reference):
             gap += (
                 f" Cutting look-alike data with no groups gives {np.median(self.reference):.1f}; "
-                f"it takes more than {self.needed:.1f} to count as separate groups."
+                f"it takes more than {self.needed:{style}} to count as separate groups."
             )
         stable = int((self.stability >= STABLE).sum())
         reasons = [

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +92,8 @@ def segment(
     model = _model(table, evidence, final, final.labels[fitted], rows)
     labels = pd.Series(final.labels, table.index, name="segment")
     ids = None if preparation.id is None else table[preparation.id]
-    return Segmentation(model, labels, ids)
+    source = Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None
+    return Segmentation(model, labels, ids, source)
 
 
 def _finish(

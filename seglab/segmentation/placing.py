@@ -1,7 +1,7 @@
 """Put customers into existing segments, and flag those that fit badly."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from seglab.analysis.categories import Category
-from seglab.analysis.preparation import with_text_names
+from seglab.analysis.preparation import best_id, with_text_names
 from seglab.methods.compiled import spans
 from seglab.methods.validation import Floats, Ints
 from seglab.segmentation.saved import Model, Reading
-from seglab.tables.columns import match_names
+from seglab.tables.columns import has_id_name, is_id, match_names
 from seglab.tables.reading import read_table
 
 CHUNK_ROWS = 20_000
@@ -43,6 +43,8 @@ def assign(model: Model, new: Any) -> pd.DataFrame:
     """The work of `Segmentation.assign`."""
     id_name = model.preparation.id
     needed = [column.name for column in model.preparation.columns]
+    if _is_one_customer(new, needed):
+        new = pd.DataFrame([new])
     table = as_customers(new, _reading_for_new_rows(model))
     found = match_names([*needed, id_name] if id_name else needed, table.columns)
     if absent := [name for name in needed if name not in found]:
@@ -54,10 +56,20 @@ def assign(model: Model, new: Any) -> pd.DataFrame:
     result = pd.concat([_place(model, chunk) for chunk in in_chunks(forming)], ignore_index=True)
     names = pd.array([segment.name for segment in model.segments], dtype="str")
     result.insert(1, "segment_name", names.take(result["segment"].to_numpy()))
-    if id_name in found:
+    if id_name not in found:  # it has another name now, or was the first table's index
+        others = table.columns.drop(list(found.values()))
+        id_name = best_id(table, [n for n in others if has_id_name(n) or is_id(table[n])])
+    if id_name is not None:
         title = f"{id_name}_id" if id_name in result.columns else id_name
-        result.insert(0, title, table[found[id_name]].array)
+        result.insert(0, title, table[found.get(id_name, id_name)].array)
     return result.set_axis(table.index)
+
+
+def _is_one_customer(new: Any, needed: list[str]) -> bool:
+    """Whether `new` is a single row, such as `table.iloc[0]` or `{"age": 40}`."""
+    if isinstance(new, pd.Series):
+        return new.index.dtype.kind in "OU" and bool(match_names(needed, new.index))
+    return isinstance(new, Mapping) and all(map(pd.api.types.is_scalar, new.values()))
 
 
 def _reading_for_new_rows(model: Model) -> Reading | None:

@@ -4,6 +4,7 @@ import os
 import textwrap
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
@@ -32,9 +33,13 @@ class Segmentation:
     """
 
     def __init__(
-        self, model: Model, labels: pd.Series | None = None, ids: pd.Series | None = None
+        self,
+        model: Model,
+        labels: pd.Series | None = None,
+        ids: pd.Series | None = None,
+        source: Path | None = None,
     ) -> None:
-        self.model, self._labels, self._ids = model, labels, ids
+        self.model, self._labels, self._ids, self._source = model, labels, ids, source
 
     @property
     def k(self) -> int:
@@ -122,6 +127,8 @@ class Segmentation:
         >>> segment(pd.DataFrame({"age": [20, 22, 24, 60, 62]}), k=2).rename({1: "Retired"}).names
         {0: 'Low age', 1: 'Retired'}
         """
+        if not hasattr(mapping, "items"):
+            raise ValueError(f"Give the names by segment, as in {{0: 'Loyal'}}, not {mapping!r}.")
         names = self.names
         number_of: dict[Any, int] = {key: n for n, name in names.items() for key in (n, name)}
         for key, name in mapping.items():
@@ -154,15 +161,20 @@ class Segmentation:
 
     def save(self, path: FilePath) -> None:
         """Write JSON that `load` reads: the rule and the summaries, but no row and no id."""
-        write_model(self.model, path)
+        write_model(self.model, self._unless_source(path))
 
     def to_html(self, path: FilePath, *, title: str = "Customer segments") -> None:
         """Write a report as one page that needs no network. It lists no customers."""
-        page.write_report(self, path, title)
+        page.write_report(self, self._unless_source(path), title)
 
     def to_excel(self, path: FilePath) -> None:
         """Write a workbook: the summary, profile, members (unless loaded), evidence and columns."""
-        workbook.write_workbook(self, self._labels, self._ids, path)
+        workbook.write_workbook(self, self._labels, self._ids, self._unless_source(path))
+
+    def _unless_source(self, path: FilePath) -> FilePath:
+        if Path(path).expanduser().resolve() == self._source:
+            raise ValueError(f"{path} holds your customers and would be lost. Choose another name.")
+        return path
 
     def __repr__(self) -> str:
         lines = [f"{self.k} {self.verdict} segments", *self.reasons, *self.notes]

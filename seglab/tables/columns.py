@@ -23,6 +23,12 @@ MEASURE_WORDS = {
     *("tenure", "total", "turnover", "value", "year", "frequency", "quantity", "visits"),
 }
 TEXT_WORDS = {"name", "surname", "address", "email", "comment", "comments", "note", "notes"}
+PERSON_NAME = re.compile(
+    r"(customer|client|user|member|account|contact)(name)?|(first|last|full|sur)name"
+)
+# A table that did not come from read_table may still hold amounts and dates as text.
+AMOUNT = r"[-(]?[$€£] ?-?[\d.,]+\)?|-?[\d., ]+[$€£%]|-?\d{1,3}(,\d{3})+(\.\d+)?|-?[\d.]+,\d\d"
+DATE = r"\d{4}-\d\d(-\d\d([ T].*)?)?|\d\d?[/.]\d\d?[/.]\d{2,4}( .*)?"
 FEWEST_ROWS = 10  # below this, values that all differ are no evidence of anything
 SAMPLE_ROWS = 5_000
 
@@ -38,14 +44,15 @@ def name_words(name: object) -> list[str]:
 
 
 def match_names(wanted: Iterable[Any], present: Collection[Any]) -> dict[Any, Any]:
-    """Find each wanted name among those present: exactly, or else but for case and spacing.
+    """Find each wanted name among those present: exactly, or else but for case and word breaks.
 
     >>> match_names(["CustomerID", "age"], ["customer_id", "income"])
     {'CustomerID': 'customer_id'}
     """
 
     def key(name: object) -> str:
-        return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+        plain = unicodedata.normalize("NFKC", str(name)).casefold()
+        return re.sub(r"[\s_]|(?<=[^\W\d])[-.](?=[^\W\d])", "", plain)
 
     wanted = list(wanted)
     found = {name: name for name in wanted if name in present}
@@ -99,6 +106,10 @@ def is_id(column: pd.Series) -> bool:
     words = name_words(column.name)
     if words[-1:] and words[-1] in CATALOGUE_WORDS and distinct > 2 * FEWEST_ROWS:
         return True
+    if not numeric and distinct < 0.5 * len(values):
+        # People who recur, as in a log, must not become categories and so be named in reports.
+        is_person = distinct > FEWEST_ROWS and PERSON_NAME.fullmatch("".join(words))
+        return bool(is_person) or _nearly_all(values.drop_duplicates(), r"\S+@\S+\.\w+")
     if distinct < 0.95 * len(values) or (numeric and MEASURE_WORDS.intersection(words)):
         return False
     if len(values) < FEWEST_ROWS:
@@ -109,7 +120,7 @@ def is_id(column: pd.Series) -> bool:
         return _are_serial_numbers(
             pd.to_numeric(column, errors="coerce").dropna().to_numpy(np.float64)
         )
-    return bool(values.astype(str).str.fullmatch(r"\S*[\d@]\S*").mean() >= 0.9)
+    return _nearly_all(values, r"\S*[\d@]\S*") and not _nearly_all(values, f"{AMOUNT}|{DATE}")
 
 
 def is_free_text(column: pd.Series) -> bool:
@@ -140,9 +151,11 @@ def is_meant_as_numbers(column: pd.Series) -> bool:
     if column.dtype.kind not in "OU" or column.dtype == "category" or has_code_name(column.name):
         return False
     distinct = _sample(column).drop_duplicates()
-    numbers = pd.to_numeric(distinct.astype(str), errors="coerce")
-    if len(distinct) <= FEWEST_ROWS or numbers.notna().mean() < 0.9:
+    if len(distinct) <= FEWEST_ROWS:
         return False
+    numbers = pd.to_numeric(distinct.astype(str), errors="coerce")
+    if numbers.notna().mean() < 0.9:
+        return _nearly_all(distinct, rf"{AMOUNT}|-?\d+(\.\d+)?")
     # Text that is nothing but digits may be codes.
     return distinct.dtype.kind in "iuf" or not _are_whole(numbers.to_numpy(dtype=np.float64))
 
@@ -155,6 +168,10 @@ def _sample(column: pd.Series) -> pd.Series:
     if values.dtype.kind == "O":  # numbers and dates can hide among objects and categories
         values = values.astype(object).infer_objects()
     return values.astype(float) if pd.api.types.infer_dtype(values) == "decimal" else values
+
+
+def _nearly_all(values: pd.Series, pattern: str) -> bool:
+    return bool(values.astype(str).str.fullmatch(f"(?:{pattern})").mean() >= 0.9)
 
 
 def _are_whole(numbers: np.ndarray) -> bool:

@@ -34,7 +34,7 @@ def label_key(label: str) -> str:
 
 
 def tidy(values: pa.Array) -> pa.Array:
-    """Trim spaces, drop invisible characters, and store accents in one way."""
+    """Trim spaces, drop invisible characters and Excel's guards, and store accents in one way."""
     # Invisible characters, no-break spaces, and accents or Korean letters stored in parts.
     odd = matches(values, r"[\x00\xa0\x{200b}\x{feff}\p{M}\x{1100}-\x{11ff}]")
     if odd.any():
@@ -44,7 +44,11 @@ def tidy(values: pa.Array) -> pa.Array:
             for value in values.filter(odd).to_pylist()
         ]
         values = pc.replace_with_mask(values, odd, pa.array(cleaned, pa.string()))
-    return pc.utf8_trim_whitespace(values)
+    values = pc.utf8_trim_whitespace(values)
+    # Exports write ="007" to stop Excel from dropping the zeros.
+    if pc.starts_with(values, '="').true_count:
+        values = pc.replace_substring_regex(values, r'^="([^"]*)"$', r"\1")
+    return values
 
 
 def matches(values: pa.Array, pattern: str) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ from seglab.analysis.preparation import prepare
 from seglab.analysis.reference import no_cluster_reference
 from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
+from seglab.analysis.verdict import Trial
 from tests import simulated
 
 
@@ -81,3 +82,8 @@ def test_the_reference_keeps_skew_correlation_and_yes_no_columns():
     assert np.allclose(twin.mean(), real.mean(), atol=0.06)
     assert np.allclose(twin.skew(), real.skew(), atol=0.2) and real["x"].skew() > 0.5
     assert np.allclose(twin.corr(), real.corr(), atol=0.06)
+
+
+def test_a_close_call_shows_enough_digits_to_tell():
+    trial = Trial(np.repeat([0, 1], 50), np.ones((20, 2)), 4.23, np.array([2.6, 2.7]))
+    assert "4.23 standard" in trial.reasons[0] and "more than 4.20" in trial.reasons[0]

@@ -156,3 +156,74 @@ def test_a_damaged_file_is_refused_or_still_works(method, tmp_path):
         else:
             assert result.assign(table)["segment"].between(0, 2).all() and result._repr_html_()
     assert refused > 20
+
+
+def test_assign_takes_one_customer(result):
+    row = customers().iloc[3]
+    for one in (row, row.to_dict()):
+        placed = result.assign(one)
+        assert placed["segment"].tolist() == [result.labels[3]]
+        assert placed["customer_id"].tolist() == [row["customer_id"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "returned"),
+    [("Customer-ID", "customer_id"), ("customer.id", "customer_id"), ("Client No", "Client No")],
+)
+def test_assign_keeps_an_id_under_another_name(result, written, returned):
+    table = customers().head(2).rename(columns={"customer_id": written})
+    assert result.assign(table)[returned].equals(table[written])
+
+
+def test_assign_returns_an_id_that_was_the_fitted_index():
+    table = customers().set_index("customer_id")[["age", "spend"]]
+    placed = segment(table, k=3).assign(io.StringIO(table.head(3).to_csv()))
+    assert placed["customer_id"].tolist() == table.index[:3].tolist()
+
+
+@pytest.mark.parametrize("counter", ["column_1", "Unnamed: 0"])
+def test_a_named_id_beats_a_row_counter_before_it(counter):
+    table = customers().reset_index(names=counter)
+    assert segment(table, k=3).assign(table).columns[0] == "customer_id"
+
+
+def test_results_never_replace_the_customers_file(tmp_path):
+    path = tmp_path / "customers.csv"
+    customers()[["age", "spend"]].to_csv(path, index=False)
+    before, result = path.read_bytes(), segment(path, k=3)
+    for write in (result.save, result.to_html, result.to_excel):
+        with pytest.raises(ValueError, match="would be lost"):
+            write(str(path))
+    assert path.read_bytes() == before
+
+
+def test_arguments_forgive_case_and_rename_needs_a_mapping():
+    result = segment(customers(), columns=["Age", "SPEND"], id="Customer ID", k=3)
+    assert result.decisions.query("role == 'forms segments'").index.tolist() == ["age", "spend"]
+    with pytest.raises(ValueError, match="by segment"):
+        result.rename(["Young", "Middle", "Old"])
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("Customer Name", "Ann {}"), ("client", "Ann{}"), ("to", "Ann{}@shop.test")]
+)
+def test_people_who_recur_are_not_saved_as_categories(name, form, tmp_path):
+    people = [form.format(row % 20) for row in range(240)]
+    result = segment(customers()[["age", "spend"]].assign(**{name: people}), k=3)
+    result.save(tmp_path / "segments.json")
+    assert "Ann" not in (tmp_path / "segments.json").read_text(encoding="utf-8")
+    assert "rfm" in result.notes[-1]
+
+
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:.1f}%", "{:,.0f}"])
+def test_amounts_held_as_text_are_not_taken_for_ids(form):
+    table = customers()[["age"]].assign(paid=(customers()["spend"] * 30).map(form.format))
+    with pytest.raises(ValueError, match="'paid' must be numeric"):
+        segment(table, k=3)
+
+
+def test_dates_held_as_text_are_not_taken_for_ids():
+    days = pd.date_range("2020", periods=240).strftime("%Y-%m-%d")
+    result = segment(customers()[["age", "spend"]].assign(seen=days), k=(2, 4))
+    assert "leaving out seen" in result.notes[0]
+    assert any(reason.startswith("Of 2 or 4 segments") for reason in result.reasons)

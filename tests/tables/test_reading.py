@@ -468,3 +468,8 @@ def test_bundled_files_read_as_their_loaders_give_them():
     ]:
         table = read_table(datasets.bundled_folder("data") / f"{name}.csv")
         pd.testing.assert_frame_equal(table, expected)
+
+
+def test_zeros_guarded_from_excel_read_as_the_id_itself():
+    table = read_table(io.StringIO('id,zip,sum\n="007",="01067",=1+1\n="012",="10115",x\n'))
+    assert table.to_numpy().tolist() == [["007", "01067", "=1+1"], ["012", "10115", "x"]]

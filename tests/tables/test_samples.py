@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::seglab.tables.reading.ReadingNo
             "Sales",
             298_581.225,
             0,
-            ["Row ID", "Order ID", "Customer ID", "Product ID"],
+            ["Row ID", "Order ID", "Customer ID", "Customer Name", "Product ID"],
         ),
     ],
 )

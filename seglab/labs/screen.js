@@ -10,14 +10,18 @@ function add(parent, tag, name) {
   return element;
 }
 
-async function paint(canvas, deflated, [width, height]) {
-  if (!deflated.byteLength) return;
-  canvas.latest = deflated;
-  const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate"));
-  const pixels = new Uint8ClampedArray(await new Response(stream).arrayBuffer());
-  if (canvas.latest !== deflated) return; // overtaken by a newer frame
+// `packed` holds the colour of each run of equal pixels, then the place where each run ends.
+function paint(canvas, packed, [width, height]) {
+  if (!packed.byteLength) return;
+  const start = packed.byteOffset;
+  const runs = new Uint32Array(packed.buffer.slice(start, start + packed.byteLength));
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let run = 0, count = runs.length / 2, at = 0; run < count; run++) {
+    while (at < runs[count + run]) pixels[at++] = runs[run];
+  }
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  canvas.getContext("2d").putImageData(new ImageData(pixels, width, height), 0, 0);
+  canvas.getContext("2d").putImageData(image, 0, 0);
   canvas.dispatchEvent(new Event("load")); // as an <img> would
 }
 
@@ -120,7 +124,7 @@ function render({ model, el }) {
   let clock;
 
   const show = {
-    pixels: (deflated) => paint(canvas, deflated, model.get("size")),
+    pixels: (packed) => paint(canvas, packed, model.get("size")),
     caption: (text) => (caption.textContent = canvas.ariaLabel = text),
     notice: (text) => (notice.textContent = text),
     problem(text) {

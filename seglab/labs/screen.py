@@ -1,9 +1,9 @@
 """The widget that shows a lab's picture and words. Its browser half is screen.js."""
 
-import zlib
 from pathlib import Path
 
 import anywidget
+import numpy as np
 import pandas as pd
 from PIL import Image
 from traitlets import Bool, Bytes, Float, List, Unicode
@@ -37,13 +37,19 @@ class Screen(anywidget.AnyWidget):
     def show(self, picture: Image.Image, caption: str, table: pd.DataFrame | None) -> None:
         """Show an RGBA picture, a caption, and the first rows of a table without its index."""
         self.size = list(picture.size)
-        # As small as a PNG, and quicker to make and to read.
-        self.pixels = zlib.compress(picture.tobytes(), level=1)
+        self.pixels = _runs(picture)
         self.caption, self.table, self.problem = caption, _rows_of_text(table), ""
 
     def show_problem(self, problem: str) -> None:
         """Fade the last picture, and say why there is no new one."""
         self.caption, self.table, self.problem = "", [], problem
+
+
+def _runs(picture: Image.Image) -> bytes:
+    """Runs of equal pixels. A browser unpacks a PNG or zlib only later, and misses a refresh."""
+    pixels = np.frombuffer(picture.tobytes(), "<u4")
+    ends = np.append(np.flatnonzero(pixels[1:] != pixels[:-1]) + 1, len(pixels))
+    return pixels[ends - 1].tobytes() + ends.astype("<u4").tobytes()
 
 
 def _rows_of_text(table: pd.DataFrame | None) -> list[list[str]]:

@@ -11,7 +11,9 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -36,6 +38,19 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return njit(cache=True)(function)
     except RuntimeError:  # numba found no writable folder for its cache
         return njit()(function)
+
+
+def _forget_stale_kernels() -> None:
+    """numba recompiles a kernel when its own file changes, but not when a kernel it calls does."""
+    folder = Path(__file__).parent
+    edited = max(source.stat().st_mtime for source in folder.glob("*.py"))
+    for index in folder.glob("__pycache__/*.nbi"):
+        with suppress(OSError):  # read-only, or another process got there first
+            if index.stat().st_mtime < edited:
+                index.unlink()
+
+
+_forget_stale_kernels()
 
 
 def thread_count() -> int:

@@ -14,7 +14,13 @@ import numpy as np
 
 from seglab.methods.compiled import in_parallel, kernel, spans
 from seglab.methods.lloyd import add_up
-from seglab.methods.nearest import as_columns, first_smallest, nearest, squared_distances
+from seglab.methods.nearest import (
+    aligned_zeros,
+    as_columns,
+    first_smallest,
+    nearest,
+    squared_distances,
+)
 from seglab.methods.som_grid import Grid, neighbourhood, scratch_for
 from seglab.methods.validation import Floats, Ints
 
@@ -33,10 +39,11 @@ def pull_towards(
     weights: Floats, x: Floats, rate: float, influence: Floats, first: int, last: int
 ) -> None:
     """Move the cells within reach, `first` to `last`, part of the way to the row x."""
+    h = influence[first:last]
     for j in range(len(x) - 1, -1, -1):  # backwards: `find_winner` left the last ones in cache
-        target = x[j]
-        for cell in range(np.uintp(first), np.uintp(last)):
-            weights[j, cell] += rate * influence[cell] * (target - weights[j, cell])
+        target, w = x[j], weights[j, first:last]
+        for cell in range(len(w)):
+            w[cell] += rate * h[cell] * (target - w[cell])
 
 
 @kernel
@@ -45,7 +52,7 @@ def show_rows(
 ) -> None:
     """Show the map each of `rows` in turn."""
     n_features, n_cells = X.shape[1], grid.rows * grid.columns
-    distances, influence = np.empty(weights.shape[1]), np.empty(n_cells)
+    distances, influence = aligned_zeros(1, weights.shape[1])[0], aligned_zeros(1, n_cells)[0]
     x, scratch = np.empty(n_features), scratch_for(grid)
     for step in range(len(rows)):
         for j in range(n_features):

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
+from seglab.methods.compiled import kernel
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Table: TypeAlias = pd.DataFrame | ArrayLike
@@ -79,7 +81,7 @@ def numeric_matrix(X: Table, *, smallest_scale: float = SMALLEST_SCALE) -> Float
     # Guards the caller's data, and means that each kernel is compiled for one array type.
     matrix.flags.writeable = False
 
-    scale = max(matrix.max(), -matrix.min())
+    scale = _largest_magnitude(matrix.reshape(-1))
     if not scale <= LARGEST_VALUE:
         row, column = np.argwhere(~(np.abs(matrix) <= LARGEST_VALUE))[0]
         raise ValueError(_describe_bad_value(as_table(X), row, column, matrix[row, column]))
@@ -89,6 +91,15 @@ def numeric_matrix(X: Table, *, smallest_scale: float = SMALLEST_SCALE) -> Float
             f"it reaches at least {SMALLEST_SCALE:g}."
         )
     return matrix
+
+
+@kernel
+def _largest_magnitude(values: Floats) -> float:
+    """`abs(values).max()` in one pass: without their signs, floats sort as their bits, NaN last."""
+    bits, largest = values.view(np.int64), 0
+    for i in range(len(bits)):
+        largest = max(largest, bits[i] & 0x7FFF_FFFF_FFFF_FFFF)
+    return float(np.int64(largest).view(np.float64))
 
 
 def _describe_bad_value(table: pd.DataFrame, row: int, column: int, value: float) -> str:

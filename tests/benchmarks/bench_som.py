@@ -88,7 +88,7 @@ def compare(rows, columns, side, epochs, mode, *contests):
             continue
         theirs = errors(found[min(times, key=times.get)][1], X)
         # The last radius trades one error for the other, at about the same cost in time.
-        for radius in np.arange(0.85, 2, 0.025):
+        for radius in np.arange(0.85, 2, 0.01):
             sigma = (side / 2, radius)
             som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=sigma, init=start)
             ours = errors(som.fit(X).weights_, X)

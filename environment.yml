@@ -36,6 +36,7 @@ dependencies:
   - distributed
   - hatchling
   - mypy
+  - openpyxl
   - playwright-python
   - pytest
   - ruff

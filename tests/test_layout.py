@@ -49,7 +49,7 @@ def test_imports_point_down():
                 assert name[0] not in ("matplotlib", "ipywidgets", "anywidget"), path
 
 
-@pytest.mark.parametrize("public", public_names())
+@pytest.mark.parametrize("public", list(public_names()))
 def test_every_public_name_has_an_example(public):
     assert doctest.DocTestParser().get_examples(public.__doc__ or "")
 

@@ -5,12 +5,13 @@ from itertools import cycle
 
 import numpy as np
 
-from seglab.methods.compiled import kernel
+from seglab.methods.compiled import kernel, spans
 from seglab.methods.kmeans_starts import far_row
 from seglab.methods.lloyd import WEIGHT, add_up, move
 from seglab.methods.nearest import two_nearest
 from seglab.methods.validation import Floats, Ints
 
+SEARCH_ROWS = 100_000  # at a time, or the search's results could outweigh a narrow table
 HOP_SWEEPS = 30
 HOP_VALUES = 200_000  # in a larger table, one row no longer shifts a centre enough to matter
 
@@ -22,10 +23,13 @@ def swaps(
 
     The centre that would be missed least goes first: its rows have another centre close by.
     """
-    found, distances = two_nearest(X, centers)
-    closest = distances[:, 0].copy()
-    loss_without = np.bincount(found[:, 0], weights * (distances[:, 1] - closest), len(centers))
-    del found, distances
+    closest, loss_without = np.empty(len(X)), np.zeros(len(centers))
+    for span in spans(len(X), SEARCH_ROWS):
+        rows = slice(*span)
+        found, distances = two_nearest(X[rows], centers)
+        closest[rows] = distances[:, 0]
+        losses = weights[rows] * (distances[:, 1] - distances[:, 0])
+        loss_without += np.bincount(found[:, 0], losses, len(centers))
     for spare in cycle(loss_without.argsort(kind="stable")):
         start = centers.copy()
         start[spare] = far_row(X, weights, closest, 2 + len(centers) // 4, rng)

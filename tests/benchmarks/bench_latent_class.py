@@ -111,9 +111,10 @@ def run():
     for n_classes in (3, 4):
         for n_init in (1, 5):
             yield race("300 × 6", consumers, n_classes, n_init)
-    # Distinct classes, on which plain EM is at its best. Alike ones take poLCA minutes a start.
-    for n_init in (1, 3):
-        yield race("20,000 × 12", survey(20_000, 12, likeness=0.7), 5, n_init)
+    # Plain EM needs a few dozen steps on distinct classes, and hundreds on overlapping ones.
+    for kind, likeness in {"distinct": 0.7, "overlapping": 4}.items():
+        for n_init in (1, 3):
+            yield race(f"20,000 × 12 {kind}", survey(20_000, 12, likeness=likeness), 5, n_init)
 
     for n_rows in (100_000, 1_000_000):
         table = survey(n_rows, 10, 10, likeness=2)

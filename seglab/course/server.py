@@ -9,9 +9,6 @@ from jupyterlab.labapp import LabApp
 from seglab.course.folders import lessons_in
 from seglab.course.refresh import WIDGET_VIEW
 
-# An uploaded file reaches a widget as one message, and past Jupyter's usual 10 MiB it vanishes.
-LARGEST_MESSAGE = 500 * 2**20
-
 
 def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> None:
     """Serve `folder` to this computer alone, behind Jupyter's token, until interrupted."""
@@ -26,8 +23,7 @@ def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> Non
         options.append(f"--port={port}")
     if not browser:
         options.append("--no-browser")
-    settings = {"websocket_max_message_size": LARGEST_MESSAGE}
-    LabApp.initialize_server(options, tornado_settings=settings).start()
+    LabApp.initialize_server(options).start()
 
 
 def save_labs_as_stills(model: dict[str, Any], **_: Any) -> None:

@@ -1,6 +1,5 @@
 """seglab as a user gets it: from a wheel, away from the checkout, in a folder they cannot write."""
 
-import asyncio
 import json
 import os
 import re
@@ -15,9 +14,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
-from jupyter_client.session import Session
 from nbformat.v4 import new_code_cell, new_notebook, new_output
-from tornado.websocket import websocket_connect
 
 from seglab.course.refresh import WIDGET_VIEW
 from tests.lessons import LESSONS, ROOT
@@ -124,23 +121,6 @@ def test_lab_is_local_and_wants_its_token(server):
     assert server["hostname"] == "127.0.0.1" and len(server["token"]) >= 32
     with pytest.raises(HTTPError, match="403"):
         fetch(f"{server['url']}api/contents")
-
-
-def test_a_message_the_size_of_a_large_upload_reaches_the_kernel(server):
-    token = f"?token={server['token']}"
-    kernel = json.loads(fetch(f"{server['url']}api/kernels{token}", b"{}"))["id"]
-    request = Session().msg("kernel_info_request", metadata={"padding": "x" * 20 * 2**20})
-
-    async def ask():
-        url = f"ws://127.0.0.1:{server['port']}/api/kernels/{kernel}/channels{token}"
-        connection = await websocket_connect(url)
-        await connection.write_message(json.dumps(request | {"channel": "shell"}, default=str))
-        while (reply := await connection.read_message()) and "kernel_info_reply" not in reply:
-            pass
-        connection.close()
-        return reply
-
-    assert request["msg_id"] in asyncio.run(asyncio.wait_for(ask(), 60))
 
 
 def test_a_saved_lab_reopens_as_its_still_picture(server):

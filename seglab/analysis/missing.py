@@ -20,7 +20,7 @@ def nearest_on_known(points: Floats, centers: Floats) -> Ints:
     """
     gaps = np.isnan(points)
     if not gaps.any():
-        return nearest(numeric_matrix(points), numeric_matrix(centers).copy())[0]
+        return nearest(numeric_matrix(points), numeric_matrix(centers))[0]
     zeroed = np.where(gaps, 0.0, points)
     labels = nearest_on_known(zeroed, centers)
     partial = gaps.any(axis=1)

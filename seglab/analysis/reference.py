@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from seglab.analysis.missing import fill_gaps
 from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.scaling import spread_ties
-from seglab.methods.validation import Floats, Table
+from seglab.methods.validation import Floats, Table, random_generator
 
 # Discrete columns that agree more closely than these correlations allow are taken to mark groups.
 # Yes/no items have no other way of showing any, so their bar is lower.
@@ -44,7 +44,7 @@ def no_cluster_reference(data: Table, random_state: int = 0) -> pd.DataFrame:
     False
     True
     """
-    rng, table = np.random.default_rng(random_state), with_text_names(data)
+    rng, table = random_generator(random_state), with_text_names(data)
     preparation = prepare(table)
     values = fill_gaps(preparation.values(table), preparation, rng)
     return preparation.frame(fit_reference(values, preparation, rng).draw(rng))

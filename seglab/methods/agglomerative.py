@@ -19,7 +19,7 @@ from functools import partial
 
 import numpy as np
 
-from seglab.methods.compiled import check_for_stop
+from seglab.methods.compiled import check_for_stop, inner_kernel
 from seglab.methods.distance import ColumnWeights
 from seglab.methods.distance_table import (
     AVERAGE,
@@ -39,7 +39,6 @@ from seglab.methods.pairs import (
     EuclideanPairs,
     Pairs,
     as_blocks,
-    inner_kernel,
     pair_position,
 )
 from seglab.methods.precomputed import GivenPairs

@@ -40,6 +40,12 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return njit()(function)
 
 
+# For kernels that neither make nor return an array. numba then stops counting references to the
+# arrays that they are handed, which is a third of the time that a small tree takes. The kernels
+# that they call inherit the option, and so the same restriction.
+inner_kernel = kernel(_nrt=False)
+
+
 def _forget_stale_kernels() -> None:
     """numba recompiles a kernel when its own file changes, but not when a kernel it calls does."""
     folder = Path(__file__).parent

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seglab.methods.compiled import kernel
-from seglab.methods.pairs import inner_kernel, pair_position, row_start
+from seglab.methods.compiled import inner_kernel, kernel
+from seglab.methods.pairs import pair_position, row_start
 from seglab.methods.validation import Floats, Ints
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")

@@ -111,7 +111,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         )
         max_iter = check_count("max_iter", self.max_iter)
         table = as_table(X)
-        X = table if isinstance(X, pd.Series | dict) else X  # these name their columns too
+        X = table if isinstance(X, pd.Series) else X  # it names its column too
         named = [] if self.continuous is None else self.continuous
         named = named if pd.api.types.is_list_like(named) else [named]
         weights = row_weights(sample_weight, len(table))

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from seglab.methods.compiled import in_parallel
+from seglab.methods.kmeans_starts import draw_rows
 from seglab.methods.latent_class_answers import BLANK
 from seglab.methods.latent_class_em import EM, Parameters
 from seglab.methods.validation import Floats, Ints
@@ -33,7 +34,7 @@ def random_starts(em: EM, n_classes: int, n: int, rng: np.random.Generator) -> l
     shares = np.full(n_classes, 1 / n_classes)
     starts = []
     for bold in islice(cycle([True, False]), n):
-        seeds = _draw_rows(answers, values, pool.weights, n_classes, 6 if bold else 0, rng)
+        seeds = _spread_rows(answers, values, pool.weights, n_classes, 6 if bold else 0, rng)
         pull = rng.uniform(0.2, 0.8) * rng.uniform(0.95, 1, (n_classes, 1))
         given = answers[seeds][:, column_of]
         probabilities = average.probabilities.repeat(n_classes, axis=0)
@@ -45,14 +46,13 @@ def random_starts(em: EM, n_classes: int, n: int, rng: np.random.Generator) -> l
     return starts
 
 
-def _draw_rows(
+def _spread_rows(
     answers: Ints, values: Floats, weights: Floats, n: int, power: int, rng: np.random.Generator
 ) -> list[int]:
     """Draw `n` rows as k-means++ does: by distance from those already drawn, to a `power`."""
     rows, chance, nearest = [], weights, np.full(len(weights), 100.0)  # farther counts as 100
-    for mark in rng.random(n):
-        running = chance.cumsum()
-        row = int(running[:-1].searchsorted(mark * running[-1], "right"))
+    for _ in range(n):
+        row = int(draw_rows(chance, 1, rng)[0])
         distance = (answers != answers[row]).sum(1) + ((values - values[row]) ** 2).sum(1) / 2
         nearest = np.minimum(nearest, distance)
         chance = weights * nearest**power * (nearest > 0)

@@ -13,18 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
-from seglab.methods.compiled import in_parallel, kernel, spans
-from seglab.methods.nearest import squared_distances
+from seglab.methods.compiled import in_parallel, inner_kernel, kernel, spans
+from seglab.methods.nearest import aligned_zeros, squared_distances
 from seglab.methods.validation import Floats, Ints
 
 MAX_MATRIX_ROWS = 40_000  # all their distances take 6.4 GB
 
 PAIRS_PER_CALL = 1_000_000
 BLOCK = 128  # rows that are measured in one go
-
-# For kernels that neither make nor return an array. numba then stops counting references to the
-# arrays that they are handed, which is a third of the time that a small tree takes.
-inner_kernel = kernel(_nrt=False)
 
 
 @kernel
@@ -39,16 +35,15 @@ def pair_position(n_rows: int, a: int, b: int) -> int:
     return row_start(n_rows, min(a, b)) + abs(a - b) - 1
 
 
-def as_blocks(columns: Floats, filler: float = 0.0) -> Floats:
+def as_blocks(columns: Floats) -> Floats:
     """Cut (features, rows) into (blocks, features, BLOCK), the shape `squared_distances` likes.
 
     The memory starts on a 64-byte cache line, so that no vector load straddles two.
     """
     n_features, n_rows = columns.shape
     n_full, n_over = divmod(n_rows, BLOCK)
-    size = (n_full + (n_over > 0)) * n_features * BLOCK
-    memory = np.full(size + 8, filler)
-    blocks = memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(-1, n_features, BLOCK)
+    n_lines = (n_full + (n_over > 0)) * n_features
+    blocks = aligned_zeros.py_func(n_lines, BLOCK).reshape(-1, n_features, BLOCK)
     full = columns[:, : n_full * BLOCK].reshape(n_features, n_full, BLOCK)
     blocks[:n_full], blocks[n_full:, :, :n_over] = full.swapaxes(0, 1), columns[:, n_full * BLOCK :]
     return blocks

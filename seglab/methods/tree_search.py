@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seglab.methods.compiled import in_parallel, kernel, spans
+from seglab.methods.compiled import in_parallel, inner_kernel, kernel, spans
 from seglab.methods.distance_table import DistanceTable, catch_up
 from seglab.methods.nearest import first_smallest, squared_distances
-from seglab.methods.pairs import BLOCK, as_blocks, inner_kernel, row_start
+from seglab.methods.pairs import BLOCK, as_blocks, row_start
 from seglab.methods.validation import Floats, Ints
 
 INFINITY = np.inf

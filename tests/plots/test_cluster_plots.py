@@ -1,10 +1,8 @@
 from types import SimpleNamespace
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist, pdist
 
 from seglab import KMeans, elbow, plots
@@ -12,14 +10,6 @@ from seglab.plots.style import group_color
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 2)) + np.repeat([[0, 0], [8, 0], [0, 8]], 20, axis=0)
-
-
-@pytest.fixture
-def ax():
-    figure = Figure()
-    yield figure.add_subplot()
-    figure.draw_without_rendering()
-    plt.close("all")
 
 
 def legend(ax):

@@ -1,21 +1,11 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 
 from seglab import SOM, datasets, plots
 
 X = np.random.default_rng(0).random((50, 4))
-
-
-@pytest.fixture
-def ax():
-    figure = Figure()
-    yield figure.add_subplot()
-    figure.draw_without_rendering()
-    plt.close("all")
 
 
 def colors_at(ax, places):

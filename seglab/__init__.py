@@ -22,7 +22,7 @@ _HOMES = {
     "SOM": "methods.som",
     "Segmentation": "segmentation",
     "elbow": "analysis.elbow",
-    "gower": "methods.distance",
+    "gower": "methods.gower",
     "load": "segmentation",
     "rank_unusual": "analysis.unusual",
     "read_table": "tables.reading",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from seglab.fast.arrays import Floats
 from seglab.methods.columns import factorize
-from seglab.methods.validation import Floats
 from seglab.tables.text import label_key
 
 FEW_ROWS = 5  # nothing that describes fewer rows than this is kept, for it could point to a person

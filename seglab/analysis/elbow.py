@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_score
 
+from seglab.fast.arrays import Floats
 from seglab.methods import validation
 from seglab.methods.kmeans import KMeans
-from seglab.methods.kmeans_starts import count_distinct
-from seglab.methods.validation import Floats, Table
+from seglab.methods.validation import Table
 
 SILHOUETTE_ROWS = 3000  # the silhouette compares all pairs of rows
 SHARP_BEND = 2.0
@@ -48,7 +48,7 @@ def elbow(X: Table, k: Iterable[int] = range(1, 11), *, random_state: Any = 0) -
     asked = sorted({validation.check_count("k", value) for value in k})
     if not asked:
         raise ValueError("k is empty. Give the values to try, such as range(1, 11).")
-    distinct = count_distinct(X, np.ones(len(X)), enough=asked[-1])
+    distinct = validation.count_distinct(X, np.ones(len(X)), enough=asked[-1])
     # If even the smallest k is impossible, it stays in for KMeans to say so.
     counts = [count for count in asked if count <= distinct] or asked[:1]
 

@@ -17,8 +17,9 @@ from seglab.analysis.reference import Reference, fit_reference
 from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
 from seglab.analysis.verdict import SEPARATE, SEPARATE_ANSWERS, Trial
-from seglab.methods.compiled import thread_count
-from seglab.methods.validation import Ints, Table, check_choice, check_count, random_generator
+from seglab.fast.arrays import Ints
+from seglab.fast.threads import thread_count
+from seglab.methods.validation import Table, check_choice, check_count, random_generator
 
 EVIDENCE_ROWS = 2_000
 MAX_K = 50

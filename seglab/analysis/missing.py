@@ -4,9 +4,10 @@ import numpy as np
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from seglab.analysis.preparation import Preparation
-from seglab.methods.compiled import spans
-from seglab.methods.nearest import nearest
-from seglab.methods.validation import Floats, Ints, numeric_matrix
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.rows import nearest
+from seglab.fast.threads import spans
+from seglab.methods.validation import numeric_matrix
 
 DONORS = 300
 CHUNK_ROWS = 2_000
@@ -20,7 +21,7 @@ def nearest_on_known(points: Floats, centers: Floats) -> Ints:
     """
     gaps = np.isnan(points)
     if not gaps.any():
-        return nearest(numeric_matrix(points), numeric_matrix(centers))[0]
+        return nearest(numeric_matrix(points), numeric_matrix(centers)).labels
     zeroed = np.where(gaps, 0.0, points)
     labels = nearest_on_known(zeroed, centers)
     partial = gaps.any(axis=1)
@@ -39,8 +40,8 @@ def fill_gaps(values: Floats, preparation: Preparation, rng: np.random.Generator
         return values
     donors = values[np.lexsort((rng.random(len(values)), gaps.sum(axis=1)))[:DONORS]]
     filled, partial = values.copy(), np.flatnonzero(gaps.any(axis=1))
-    for start, stop in spans(len(partial), CHUNK_ROWS):
-        rows = partial[start:stop]
+    for some in spans(len(partial), CHUNK_ROWS):
+        rows = partial[some]
         apart = nan_euclidean_distances(
             *map(preparation.points, (values[rows], donors)), squared=True
         )

@@ -3,7 +3,6 @@
 A rule holds only averages and probabilities, never a row, so it is safe to save.
 """
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,13 +16,14 @@ from seglab.analysis.categories import FEW_ROWS
 from seglab.analysis.missing import fill_gaps, nearest_on_known
 from seglab.analysis.preparation import Preparation
 from seglab.analysis.scaling import Number
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.rows import Rows as WeightedRows
 from seglab.methods.agglomerative import Agglomerative
-from seglab.methods.kmeans import KMeans
-from seglab.methods.kmeans_starts import count_distinct, plus_plus_start
+from seglab.methods.kmeans import KMeans, State, cut_short, lloyd
 from seglab.methods.latent_class import LatentClass, NotIdentifiedError
-from seglab.methods.lloyd import Data, lloyd
+from seglab.methods.seeding import best_end, plus_plus_start
 from seglab.methods.som import SOM
-from seglab.methods.validation import Floats, Ints, numeric_matrix
+from seglab.methods.validation import count_distinct, numeric_matrix
 
 METHODS = {
     "kmeans": "k-means",
@@ -135,16 +135,19 @@ def _kmeans(rows: Rows, ks: list[int], search: Search) -> Found:
 
 
 def _quick_kmeans(rows: Rows, ks: list[int], search: Search) -> Found:
-    points, weights = rows.points, search.counts.astype(float)
-    run = partial(lloyd, Data(points, points, weights), max_iter=100, few_rows=len(points) // 1000)
-    rng = np.random.default_rng(search.seed)
+    points, rng = rows.points, np.random.default_rng(search.seed)
+    weighted = WeightedRows(points, search.counts.astype(float))
+
+    def run(start: Floats) -> Iterator[State]:
+        return cut_short(lloyd(weighted.afresh(), start), 100, few_rows=len(points) // 1000)
+
     # The first k centres of a k-means++ start are a k-means++ start, so every k shares them.
-    drawn = [plus_plus_start(points, weights, max(ks, default=1), rng) for _ in range(QUICK_STARTS)]
+    drawn = [plus_plus_start(weighted, max(ks, default=1), rng) for _ in range(QUICK_STARTS)]
     for k in ks:
         starts = [centers[:k] for centers in drawn]
         starts += [averages(points, search.rivals[k])] if k in search.rivals else []
-        best = min((deque(run(start), maxlen=1).pop() for start in starts), key=lambda s: s.inertia)
-        yield k, Partition(np.asarray(best.labels), Centers(best.centers.tolist(), [*range(k)]))
+        best = best_end(weighted, starts, run)
+        yield k, Partition(np.array(best.labels), Centers(best.centers.tolist(), [*range(k)]))
 
 
 def _tree(rows: Rows, ks: list[int], search: Search) -> Found:

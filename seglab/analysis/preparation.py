@@ -16,9 +16,10 @@ import pandas as pd
 
 from seglab.analysis.categories import FEW_ROWS, MAX_LEVELS, Category, common_levels
 from seglab.analysis.scaling import Number, choose_scale, finite_numbers
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.threads import in_parallel
 from seglab.methods.columns import factorize
-from seglab.methods.compiled import in_parallel
-from seglab.methods.validation import Floats, Ints, Table, as_table, check_choice
+from seglab.methods.validation import Table, as_table, check_choice
 from seglab.tables.columns import (
     MEASURE_WORDS,
     has_id_name,

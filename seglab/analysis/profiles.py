@@ -10,8 +10,8 @@ import pandas as pd
 from seglab.analysis.categories import Category, common_levels, level_key
 from seglab.analysis.preparation import DESCRIBES, FORMS, Preparation, holds_categories
 from seglab.analysis.scaling import Number, choose_scale, finite_numbers
-from seglab.methods.compiled import in_parallel
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.threads import in_parallel
 
 MARKER = 0.5  # a contrast this large sets a segment apart
 LONE = 0.9  # the share of guessing's errors that a column must remove to make the segments alone

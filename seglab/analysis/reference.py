@@ -15,7 +15,8 @@ from scipy.special import ndtr
 from seglab.analysis.missing import fill_gaps
 from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.scaling import spread_ties
-from seglab.methods.validation import Floats, Table, random_generator
+from seglab.fast.arrays import Floats
+from seglab.methods.validation import Table, random_generator
 
 # Discrete columns that agree more closely than these correlations allow are taken to mark groups.
 # Yes/no items have no other way of showing any, so their bar is lower.

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import find_peaks
 
+from seglab.fast.arrays import Floats
 from seglab.methods.columns import measurements
-from seglab.methods.validation import Floats
 
 SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
 VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides

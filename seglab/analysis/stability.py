@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from seglab.methods.validation import Floats
+from seglab.fast.arrays import Floats
 
 
 def segment_stability(labels: ArrayLike, refits: ArrayLike) -> Floats:

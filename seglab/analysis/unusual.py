@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.rows import nearest
+from seglab.fast.threads import in_parallel, spans
 from seglab.methods import validation
-from seglab.methods.compiled import in_parallel, spans
-from seglab.methods.nearest import nearest
 from seglab.methods.som import SOM
-from seglab.methods.validation import Floats, Ints, Table
+from seglab.methods.validation import Table
 from seglab.tables.columns import is_free_text, is_id, is_meant_as_numbers
 
 STEPS = 4_000
@@ -35,6 +36,14 @@ class Feature(NamedTuple):
     def points(self, rows: Ints | slice) -> Floats:
         """The coordinates of some rows."""
         return self.values[rows, None] if self.levels is None else self.levels[self.values[rows]]
+
+
+class Scores(NamedTuple):
+    """Each row's `score`, `mid`, `distance` and `reasons`; and the columns that played no part."""
+
+    scores: pd.DataFrame
+    ids: list[Hashable]
+    left_out: list[Hashable]  # the ids too
 
 
 def rank_unusual(
@@ -58,6 +67,22 @@ def rank_unusual(
     >>> rank_unusual(table)["reasons"].head(1).to_dict()
     {17: 'spend high'}
     """
+    ranking = score_rows(table, ignore=ignore, id=id, n_maps=n_maps, random_state=random_state)
+    ranked = pd.concat([validation.as_table(table)[ranking.ids], ranking.scores], axis=1)
+    ranked = ranked.iloc[np.argsort(-ranking.scores["score"].to_numpy(), kind="stable")]
+    ranked.attrs = {"left_out": ranking.left_out}
+    return ranked
+
+
+def score_rows(
+    table: Table,
+    *,
+    ignore: Iterable[Hashable] = (),
+    id: Hashable | None = None,
+    n_maps: int = 30,
+    random_state: Any = 0,
+) -> Scores:
+    """What `rank_unusual` finds, with the rows still in the table's order."""
     table = validation.as_table(table)
     n_maps = validation.check_count("n_maps", n_maps)
     ids, features, left_out = _choose_features(table, ignore, id)
@@ -75,24 +100,21 @@ def rank_unusual(
 
     maps = in_parallel(train, rng.integers(2**63, size=n_maps))
 
-    def score(span: tuple[int, int]) -> pd.DataFrame:
-        X = points(slice(*span))
+    def score(rows: slice) -> pd.DataFrame:
+        X = points(rows)
         mid, distance, expected = np.zeros(len(X)), np.zeros(len(X)), np.zeros_like(X)
         for cells, cell_mids in maps:
-            winners, squared = nearest(X, cells)
+            winners, squared, *_ = nearest(X, cells)
             mid += cell_mids[winners] / n_maps
             distance += np.sqrt(squared) / n_maps
             expected += cells.take(winners, axis=0)
-        reasons = _reasons(X - expected / n_maps, features, slice(*span))
+        reasons = _reasons(X - expected / n_maps, features, rows)
         return pd.DataFrame(
             {"score": mid + distance, "mid": mid, "distance": distance, "reasons": reasons}
         )
 
     scores = pd.concat(in_parallel(score, spans(len(table), 10_000))).set_axis(table.index)
-    ranked = pd.concat([table[ids], scores], axis=1)
-    ranked = ranked.iloc[np.argsort(-scores["score"].to_numpy(), kind="stable")]
-    ranked.attrs = {"left_out": left_out}
-    return ranked
+    return Scores(scores, ids, left_out)
 
 
 def _reasons(departures: Floats, features: list[Feature], rows: slice) -> np.ndarray:

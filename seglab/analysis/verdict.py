@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from seglab.analysis.categories import FEW_ROWS
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
 
 Verdict = Literal["natural", "reproducible", "constructed"]
 STABLE = 0.8  # the least stability of a segment that counts as found again

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from seglab.exercises.checking import Hint, call, choose, close, exercise, expect
-from seglab.methods.validation import Floats
+from seglab.fast.arrays import Floats
 
 
 @exercise(

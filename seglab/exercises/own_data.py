@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from seglab.exercises.checking import Hint, call, choose, exercise, expect, same_groups
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
 
 
 @exercise(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from seglab.exercises.checking import Hint, call, choose, exercise, expect, to_two_decimals
-from seglab.methods.validation import Floats
+from seglab.fast.arrays import Floats
 
 
 @exercise(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from seglab.exercises.checking import Hint, call, choose, close, exercise, expect
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
 
 
 @exercise(

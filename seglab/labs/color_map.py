@@ -15,7 +15,7 @@ from seglab import plots
 from seglab.labs.columns import complete_rows, measurements, sample_rows
 from seglab.labs.controls import checkbox, choice, half_row, slider
 from seglab.labs.lab import Lab
-from seglab.methods.som import SOM, SOMState
+from seglab.methods.som import SOM, State
 from seglab.methods.validation import Table, check_count, numeric_matrix
 from seglab.plots.maps import are_colors, as_colors
 from seglab.plots.style import INK
@@ -84,7 +84,7 @@ class ColorMapLab(Lab):
             buttons=buttons,
         )
 
-    def compute(self) -> Sequence[SOMState]:
+    def compute(self) -> Sequence[State]:
         self.data = self._table[self._is_in]
         is_batch = self._mode.value == "batch"
         self._rate.disabled = is_batch
@@ -114,7 +114,7 @@ class ColorMapLab(Lab):
             "learning_rate": figure.add_subplot(grid[2, 1]),
         }
 
-    def draw(self, state: SOMState) -> None:
+    def draw(self, state: State) -> None:
         som = self._shown = self.model_at(state)
         plots.som_map(som, self.map, state=state)
         if self._marked.value:
@@ -131,7 +131,7 @@ class ColorMapLab(Lab):
                 line.set_visible(not control.disabled)
         self._curves["sigma"].set_xlabel("")
 
-    def describe(self, state: SOMState) -> str:
+    def describe(self, state: State) -> str:
         unit = "Epoch" if self._som.mode == "batch" else "Step"
         rate = "" if self._som.mode == "batch" else f", rate {state.learning_rate:.2f}"
         return (
@@ -140,7 +140,7 @@ class ColorMapLab(Lab):
             f"topographic error {self._shown.topographic_error(state.X):.2f}.{self._note}"
         )
 
-    def model_at(self, state: SOMState) -> SOM:
+    def model_at(self, state: State) -> SOM:
         return copy(self._som).adopt(state)
 
     def press(self, ax: Axes, x: float, y: float) -> None:
@@ -153,7 +153,7 @@ class ColorMapLab(Lab):
         self._is_in[swatch] = not self._is_in[swatch]
         self.refit()
 
-    def _mark_best_cells(self, som: SOM, state: SOMState) -> None:
+    def _mark_best_cells(self, som: SOM, state: State) -> None:
         places = som.positions_.reshape(-1, 2)[som.labels_]
         size = 7 if self._has_swatches else 3
         self.map.plot(*places.T, "o", color="white", mec=INK, ms=size, mew=size / 6, clip_on=False)

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from seglab import plots
+from seglab.fast.arrays import Floats
 from seglab.labs.columns import complete_rows, measurements, sample_rows
 from seglab.labs.controls import choice, slider
 from seglab.labs.lab import Lab
 from seglab.methods.kmeans import KMeans
-from seglab.methods.validation import Floats, Table, check_count
+from seglab.methods.validation import Table, check_count
 from seglab.plots.kmeans import step_name
 from seglab.plots.style import COLORS
 from seglab.tables.datasets import load_shopping

@@ -15,7 +15,7 @@ from seglab import plots
 from seglab.labs.columns import sample_rows
 from seglab.labs.controls import checkbox, choice, slider
 from seglab.labs.lab import Lab
-from seglab.methods.latent_class import LatentClass, LatentClassState, NotIdentifiedError
+from seglab.methods.latent_class import LatentClass, NotIdentifiedError, State
 from seglab.methods.validation import Table, as_table, check_count
 from seglab.plots.style import INK, NEUTRAL, group_color, group_marker
 from seglab.tables.columns import is_free_text, is_id
@@ -27,7 +27,7 @@ MOST_LINES = 16
 MOST_CODES = 10  # a numeric column with more values than this is a measurement
 N_FRAMES = 50
 
-Run = tuple[LatentClass, list[LatentClassState]]
+Run = tuple[LatentClass, list[State]]
 
 
 class LatentClassLab(Lab):
@@ -155,7 +155,7 @@ class LatentClassLab(Lab):
         elif ax is self.climb:
             self.go_to(int(np.argmin([abs(each.iteration - x) for each in self.states])))
 
-    def _to_go(self, state: LatentClassState) -> float:
+    def _to_go(self, state: State) -> float:
         best = self._best_run(self._k.value)[0]
         return max(0.0, best.log_likelihood_ - state.log_likelihood)
 

@@ -5,14 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seglab.methods.validation import (
-    LARGEST_VALUE,
-    SMALLEST_SCALE,
-    Floats,
-    Ints,
-    as_numbers,
-    numeric_matrix,
-)
+from seglab.fast.arrays import Floats, Ints
+from seglab.methods.validation import LARGEST_VALUE, SMALLEST_SCALE, as_numbers, numeric_matrix
 
 
 def factorize(column: pd.Series, *, sort: bool = True) -> tuple[Ints, list[Any]]:

@@ -8,32 +8,12 @@ import math
 
 import numpy as np
 
-from seglab.methods.compiled import in_parallel, kernel
+from seglab.fast.arrays import Floats
+from seglab.fast.pairs import Pairs, empty_condensed, line_starts, moments_along
+from seglab.fast.threads import in_parallel
 from seglab.methods.merge_table import Layout
-from seglab.methods.pairs import Pairs, empty_condensed, row_spans, row_start
-from seglab.methods.validation import Floats, Ints
 
 ROUNDING = 1e-12  # a relative spread below this is no spread
-
-
-@kernel
-def _fill_cophenetic(
-    heights: Floats, joins: Ints, positions: Ints, start: int, stop: int,
-    by_position: Floats, out: Floats,
-) -> None:  # fmt: skip
-    n = len(positions)
-    for row in range(start, stop):
-        latest = 0
-        for position in range(positions[row] + 1, n):
-            latest = max(latest, joins[position - 1])
-            by_position[position] = heights[latest]
-        latest = 0
-        for position in range(positions[row] - 1, -1, -1):
-            latest = max(latest, joins[position])
-            by_position[position] = heights[latest]
-        line, later = out[row_start(n, row) :], positions[row + 1 :]
-        for j in range(len(later)):
-            line[j] = by_position[later[j]]
 
 
 def cophenetic_distances(table: Floats) -> Floats:
@@ -43,35 +23,15 @@ def cophenetic_distances(table: Floats) -> Floats:
     array([1. , 4.5, 4.5])
     """
     n, layout = len(table) + 1, Layout.of(table)
-    out, tree = empty_condensed(n), (table[:, 2].copy(), layout.joins, layout.starts[:n])
-    in_parallel(lambda rows: _fill_cophenetic(*tree, *rows, np.empty(n), out), row_spans(n))
+    out, starts, joins = empty_condensed(n), line_starts(n), layout.joins
+
+    def fill_line(row: int) -> None:
+        at, latest = layout.starts[row], np.maximum.accumulate
+        by_position = np.concatenate([latest(joins[:at][::-1])[::-1], [0], latest(joins[at:])])
+        out[starts[row] : starts[row + 1]] = table[:, 2][by_position[layout.starts[row + 1 : n]]]
+
+    in_parallel(fill_line, range(n - 1))
     return out
-
-
-@kernel(fastmath={"reassoc"})
-def _add_up(
-    distances: Floats, typical: float, per_unit: float, heights: Floats, ends: Ints,
-    start: int, stop: int,
-) -> tuple[float, float, float]:  # fmt: skip
-    """Sums of d, d * d and d * height, where d is a distance's departure from `typical`.
-
-    The leaves from join j up to `ends[j]` all meet any earlier leaf of that merge at `heights[j]`.
-    """
-    total = squares = products = 0.0
-    at = 0
-    for leaf in range(start, stop):
-        join = leaf
-        while join < len(ends):
-            run, run_total = distances[at : at + ends[join] - join], 0.0
-            for j in range(len(run)):
-                departure = (run[j] - typical) * per_unit
-                run_total += departure
-                squares += departure * departure
-            total += run_total
-            products += run_total * heights[join]
-            at += len(run)
-            join = ends[join]
-    return total, squares, products
 
 
 def cophenetic_correlation(table: Floats, pairs: Pairs) -> float:
@@ -92,17 +52,7 @@ def cophenetic_correlation(table: Floats, pairs: Pairs) -> float:
     heights = table[layout.joins, 2] / top
     heights -= (shares * heights).sum()
 
-    first_line = np.empty(n - 1)
-    pairs.fill(0, 1, first_line)
-    typical = np.median(first_line)  # sums of departures from it lose no digits
-
-    def add_up(leaves: tuple[int, int]) -> tuple[float, float, float]:
-        distances = np.empty(row_start(n, leaves[1]) - row_start(n, leaves[0]))
-        pairs.fill(*leaves, distances)
-        return _add_up(distances, typical, 1 / top, heights, ends, *leaves)
-
-    mean, mean_square, covariance = np.sum(in_parallel(add_up, row_spans(n)), axis=0) / n_pairs
-    variance = mean_square - mean**2
-    if variance <= (ROUNDING * typical / top) ** 2:
+    variance, covariance = moments_along(pairs, heights, ends, top)
+    if variance <= ROUNDING**2:
         return math.nan
     return float(np.clip(covariance / math.sqrt(variance * (shares * heights**2).sum()), -1, 1))

@@ -5,67 +5,43 @@ one at a time, keenest first, for as long as any is nearer on average to the spl
 to the rest. A split's height is the cluster's *diameter*: the longest distance inside it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from seglab.methods.compiled import check_for_stop, kernel, spans
-from seglab.methods.distance import ColumnWeights
-from seglab.methods.pairs import Pairs, pair_position, row_start
-from seglab.methods.tree import Tree
-from seglab.methods.validation import Floats, Ints
-
-PAIRS_PER_CALL = 10_000_000
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.pairs import GivenPairs, Pairs
+from seglab.methods.gower import ColumnWeights
+from seglab.methods.tree import Merge, Tree
 
 
-@kernel
-def measure(
-    distances: Floats, n: int, members: Ints, start: int, stop: int, totals: Floats
-) -> float:
-    """Add the pairs of some (ascending) members to both rows' totals. Returns the longest."""
-    longest = 0.0
-    for i in range(start, stop):
-        offset, total = row_start(n, members[i]) - members[i] - 1, 0.0
-        for j in range(i + 1, len(members)):
-            distance = distances[offset + members[j]]
-            total += distance
-            totals[j] += distance
-            longest = max(longest, distance)
-        totals[i] += total
-    return longest
-
-
-@kernel
-def defect(
-    distances: Floats, n: int, members: Ints, totals: Floats, to_splinter: Floats,
-    has_left: np.ndarray, n_left: int, limit: int,
-) -> int:  # fmt: skip
-    """Move rows to the splinter group until none wants to or it has `limit`. Returns its size."""
-    while n_left < limit:
-        keenest, most = -1, 0.0
-        for i in range(len(members)):
-            from_rest = (totals[i] - to_splinter[i]) / (len(members) - n_left - 1)
-            keenness = from_rest - to_splinter[i] / max(n_left, 1)
-            if keenness > most and not has_left[i]:
-                keenest, most = i, keenness
-        if keenest < 0:
+def split(distances: GivenPairs, members: Ints) -> tuple[Ints, Ints, float]:
+    """Split one cluster. Returns the splinter group, the rest and the diameter."""
+    to_all, diameter = distances.totals(members)  # each member's sum of distances, and the longest
+    to_splinter, has_left = np.zeros(len(members)), np.zeros(len(members), dtype=bool)
+    for n_left in range(len(members) - 1):
+        mean_to_rest = (to_all - to_splinter) / (len(members) - n_left - 1)
+        keenness = mean_to_rest - to_splinter / max(n_left, 1)
+        keenness[has_left] = 0
+        keenest = keenness.argmax()
+        if keenness[keenest] <= 0:
             break
         has_left[keenest] = True
-        n_left += 1
-        for i in range(len(members)):
-            if not has_left[i]:
-                to_splinter[i] += distances[pair_position(n, members[i], members[keenest])]
-    return n_left
-
-
-def split(distances: Floats, n: int, members: Ints) -> tuple[Ints, Ints, float]:
-    """Split one cluster of the `n` rows. Returns the splinter group, the rest and the diameter."""
-    size = len(members)
-    totals, to_splinter, has_left = np.zeros(size), np.zeros(size), np.zeros(size, dtype=bool)
-    pieces = spans(size - 1, 1 + PAIRS_PER_CALL // size)
-    diameter = max(measure(distances, n, members, *piece, totals) for piece in pieces)
-    for n_left, limit in pieces:
-        if defect(distances, n, members, totals, to_splinter, has_left, n_left, limit) < limit:
-            break
+        to_splinter += distances.from_row(members[keenest], members)
     return members[has_left], members[~has_left], diameter
+
+
+def splits(distances: GivenPairs) -> Iterator[Merge]:
+    """Split until every row is alone. Yields the first row of each part, and the height."""
+    unsplit = [distances.rows]
+    while unsplit:
+        members = unsplit.pop()
+        splinter, rest, diameter = split(distances, members)
+        if len(splinter) == 0:  # the rows are identical, so nobody leaves
+            yield from ((members[0], row, diameter) for row in members[1:])
+        else:
+            yield members[0], max(splinter[0], rest[0]), diameter
+            unsplit += [part for part in (splinter, rest) if len(part) > 1]
 
 
 class Divisive(Tree):
@@ -92,18 +68,7 @@ class Divisive(Tree):
         self.weights = weights
 
     def _merges(self, pairs: Pairs, is_new: np.ndarray) -> Floats:
-        distances, n = pairs.condensed(), len(pairs)
-        splits: list[tuple[int, int, float]] = []
-        unsplit: list[Ints] = [np.arange(n)]
-        while unsplit:
-            check_for_stop()
-            members = unsplit.pop()
-            splinter, rest, diameter = split(distances, n, members)
-            if len(splinter) == 0:  # the rows are identical, so nobody leaves
-                splits += [(members[0], row, diameter) for row in members[1:]]
-            else:
-                splits.append((splinter[0], rest[0], diameter))
-                unsplit += [part for part in (splinter, rest) if len(part) > 1]
+        distances = GivenPairs.of_condensed(pairs.condensed(), len(pairs))
         # Read backwards, splits are merges. Among equal heights, parts stay before their whole.
-        merges = np.array(splits[::-1], dtype=np.float64)
+        merges = np.array(list(splits(distances))[::-1], dtype=np.float64)
         return merges[merges[:, 2].argsort(kind="stable")]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
 
 
 def largest_first(labels: Ints, n_groups: int, weights: Floats | None = None) -> tuple[Ints, Ints]:

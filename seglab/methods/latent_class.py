@@ -1,14 +1,14 @@
 """Latent class analysis: people fall into hidden classes, each with its own way of answering.
 
 Within a class the columns are independent, so classes must explain every link between columns.
-The equations are in `latent_class_em`, and the search among starts in `latent_class_search`.
+The equations are in em.py. This file takes a table through them, and labels the results.
 """
 
 import math
-from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,15 +16,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from seglab.methods import latent_class_statistics as statistics
-from seglab.methods.compiled import in_parallel, spans
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.people import People
+from seglab.methods import fit_statistics
+from seglab.methods.class_search import best_start, random_starts, start_from_groups
+from seglab.methods.codebook import Codebook, distinct, read_answers, variance_floors
+from seglab.methods.em import Classes, Round, climb, climb_with_leaps, em_step, expect, until_flat
 from seglab.methods.labels import largest_first
-from seglab.methods.latent_class_answers import Codebook, Patterns, read_answers, variance_floors
-from seglab.methods.latent_class_em import BLOCK, EM, Parameters, expect
-from seglab.methods.latent_class_search import best_start, random_starts, start_from_groups
+from seglab.methods.restarts import finish
 from seglab.methods.validation import (
-    Floats,
-    Ints,
     Table,
     as_table,
     check_count,
@@ -40,17 +40,23 @@ class NotIdentifiedError(ValueError):
     """The data cannot tell that many classes apart: many different models would fit it alike."""
 
 
+class Survey(NamedTuple):
+    """The user's table, and its distinct rows as EM sees them."""
+
+    table: Table
+    codebook: Codebook
+    people: People
+    person_of_row: Ints
+
+
 @dataclass(frozen=True)
-class LatentClassState:
+class State:
     """The model after `iteration` rounds of EM, 0 being the start. `adopt` shows all of it."""
 
     iteration: int
     log_likelihood: float
-    parameters: Parameters = field(repr=False)
-    codebook: Codebook = field(repr=False)
-    patterns: Patterns = field(repr=False)
-    pattern_of_row: Ints = field(repr=False)
-    table: Table = field(repr=False)
+    classes: Classes = field(repr=False)
+    survey: Survey = field(repr=False)
 
 
 class LatentClass(ClusterMixin, BaseEstimator):
@@ -103,86 +109,84 @@ class LatentClass(ClusterMixin, BaseEstimator):
         self.tol = tol
         self.random_state = random_state
 
-    def steps(self, X: Table, sample_weight: ArrayLike | None = None) -> Iterator[LatentClassState]:
+    def steps(self, X: Table, sample_weight: ArrayLike | None = None) -> Iterator[State]:
         """Yield the winning start, then the model after each round. The likelihood only rises."""
-        n_classes, n_init = (
-            check_count("n_classes", self.n_classes),
+        n_classes = check_count("n_classes", self.n_classes)
+        n_init, max_iter = (
             check_count("n_init", self.n_init),
+            check_count("max_iter", self.max_iter),
         )
-        max_iter = check_count("max_iter", self.max_iter)
         table = as_table(X)
-        X = table if isinstance(X, pd.Series) else X  # it names its column too
         named = [] if self.continuous is None else self.continuous
         named = named if pd.api.types.is_list_like(named) else [named]
-        weights = row_weights(sample_weight, len(table))
-        codebook, rows = read_answers(table, list(named), weights)
-        patterns, pattern_of_row = rows.distinct()
-        _check_identified(n_classes, codebook, patterns)
-        usual_tol = 1e-10 if len(patterns) <= 20_000 else 1e-7
+        codebook, rows = read_answers(table, list(named), row_weights(sample_weight, len(table)))
+        people, person_of_row = distinct(rows)
+        _check_identified(n_classes, codebook, people)
+        usual_tol = 1e-10 if len(people) <= 20_000 else 1e-7
         tol = usual_tol if self.tol is None else check_number("tol", self.tol)
+        floors, rng = variance_floors(people), random_generator(self.random_state)
 
-        em = EM(patterns, codebook.edges, variance_floors(patterns), bool(self.accelerate))
-        rng = random_generator(self.random_state)
+        def run(people: People, tol: float, start: Classes) -> Iterator[Round]:
+            step = partial(em_step, people, floors)
+            rounds = (climb_with_leaps if self.accelerate else climb)(step, start)
+            return until_flat(rounds, tol * people.weights.sum(), max_iter)
+
         if self.init is None:
-            starts = random_starts(em, n_classes, n_init if n_classes > 1 else 1, rng)
+            starts = random_starts(people, n_classes, n_init if n_classes > 1 else 1, rng)
+            start = best_start(people, starts, run, rng)
         else:
             groups = _members(self.init, n_classes, len(table))
-            people = [np.bincount(pattern_of_row, weights * group) for group in groups]
-            starts = [start_from_groups(em, np.array(people, dtype=np.float64))]
-        climb = em.climb(best_start(em, starts, max_iter, rng), tol, max_iter)
-        added = float((codebook.log_scales(patterns) * patterns.weights).sum())
-        for iteration, (height, parameters) in enumerate(climb):
-            total = height - added
-            state = LatentClassState(
-                iteration, total, parameters, codebook, patterns, pattern_of_row, X
-            )
+            members = np.array([np.bincount(person_of_row, rows.weights * g) for g in groups])
+            start = start_from_groups(people, members / np.fmax(people.weights, 1e-300), floors)
+        # A Series names its column too.
+        survey = Survey(table if isinstance(X, pd.Series) else X, codebook, people, person_of_row)
+        added = (codebook.log_scales(people) * people.weights).sum()
+        for iteration, (classes, log_likelihood) in enumerate(run(people, tol, start)):
+            state = State(iteration, float(log_likelihood - added), classes, survey)
             yield state
         self.adopt(state)
 
     def fit(self, X: Table, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Run `steps` to the end. A weight of 3 counts as three such rows."""
-        deque(self.steps(X, sample_weight), maxlen=0)
+        finish(self.steps(X, sample_weight))
         return self
 
-    def adopt(self, state: LatentClassState, order: Ints | None = None) -> Self:
+    def adopt(self, state: State, order: Ints | None = None) -> Self:
         """Become the fitted model of one of the states that `steps` yielded.
 
         Pass the finished model's `order_` to give each class one number throughout a run.
         """
-        p, patterns = state.parameters, state.patterns
-        membership, log_likelihoods = _expect_all(patterns, p)
+        table, codebook, people, person_of_row = state.survey
+        membership, log_likelihoods = expect(people, state.classes)
         if order is None:
-            _, order = largest_first(membership.argmax(axis=0), len(p.shares), patterns.weights)
-        parts = (p.shares, p.probabilities, p.variances, p.means)
-        self._hold(state.codebook, Parameters.of(*(part[order] for part in parts)))
-        remember_columns(self, state.table, len(patterns.answers) + len(patterns.values))
-        self._patterns, self.order_ = patterns, order
-        self.labels_ = membership[order].argmax(axis=0).take(state.pattern_of_row)
+            _, order = largest_first(membership.argmax(axis=0), len(membership), people.weights)
+        self._hold(codebook, Classes(*(part[order] for part in state.classes)))
+        remember_columns(self, table, len(people.answers) + len(people.values))
+        self._people, self.order_ = people, order
+        self.labels_ = membership[order].argmax(axis=0).take(person_of_row)
         self.n_iter_, self.log_likelihood_ = state.iteration, state.log_likelihood
-        n_rows = patterns.weights.sum()
+        n_rows = people.weights.sum()
         self.bic_ = -2 * self.log_likelihood_ + self.n_parameters_ * math.log(n_rows)
         self.aic_ = -2 * self.log_likelihood_ + self.n_parameters_ * 2
-        self.relative_entropy_ = statistics.relative_entropy(membership, patterns.weights)
-        self.g_squared_ = statistics.g_squared(patterns, log_likelihoods)
+        self.relative_entropy_ = fit_statistics.relative_entropy(membership, people.weights)
+        self.g_squared_ = fit_statistics.g_squared(people, log_likelihoods)
         return self
 
-    def _hold(self, codebook: Codebook, parameters: Parameters) -> None:
-        self._codebook, self._parameters = codebook, parameters
-        n_classes = len(parameters.shares)
-        self.n_parameters_ = codebook.count_parameters(n_classes)
-        classes = pd.RangeIndex(n_classes, name="class")
-        self.shares_ = pd.Series(parameters.shares, classes, name="share")
-        answers = codebook.answer_index()
-        self.probabilities_ = pd.DataFrame(parameters.probabilities[:, 1:].T, answers, classes)
-        means = codebook.centers + codebook.scales * parameters.means
-        variances = codebook.scales**2 * parameters.variances
+    def _hold(self, codebook: Codebook, classes: Classes) -> None:
+        self._codebook, self._classes = codebook, classes
+        self.n_parameters_ = codebook.count_parameters(len(classes.shares))
+        numbers = pd.RangeIndex(len(classes.shares), name="class")
+        self.shares_ = pd.Series(classes.shares, numbers, name="share")
+        self.probabilities_ = pd.DataFrame(classes.chances.T, codebook.answer_index(), numbers)
+        means = codebook.centers + codebook.scales * classes.means
+        variances = codebook.scales**2 * classes.variances
         columns = pd.Index(codebook.continuous, object, name="column", tupleize_cols=False)
-        self.means_ = pd.DataFrame(means.T, columns, classes)
-        self.variances_ = pd.DataFrame(variances.T, columns, classes)
+        self.means_ = pd.DataFrame(means.T, columns, numbers)
+        self.variances_ = pd.DataFrame(variances.T, columns, numbers)
 
     def predict_proba(self, X: Table) -> Floats:
         """Each row's probability of belonging to each class: shape (rows, classes)."""
-        return _expect_all(self._encode(X), self._parameters)[0].T
+        return expect(self._encode(X), self._classes)[0].T
 
     def predict(self, X: Table) -> Ints:
         """Each row's likeliest class. An answer never seen in `fit` is an error."""
@@ -191,7 +195,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
     def score_samples(self, X: Table) -> Floats:
         """Each row's log-likelihood: low for a row that suits no class."""
         rows = self._encode(X)
-        return _expect_all(rows, self._parameters)[1] - self._codebook.log_scales(rows)
+        return expect(rows, self._classes)[1] - self._codebook.log_scales(rows)
 
     def score(self, X: Table, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-likelihood of the rows, for cross-validation."""
@@ -204,12 +208,12 @@ class LatentClass(ClusterMixin, BaseEstimator):
         Above about 4, the two columns are still related within classes.
         """
         check_is_fitted(self, "labels_")
-        return statistics.bivariate_residuals(self._codebook, self._patterns, self._parameters)
+        return fit_statistics.bivariate_residuals(self._codebook, self._people, self._classes)
 
     def to_dict(self) -> dict[str, Any]:
         """The fitted model as plain lists, with no rows in it. `from_dict` reads it back."""
         check_is_fitted(self)
-        book, p = self._codebook, self._parameters
+        book, p = self._codebook, self._classes
         return {
             "columns": None if self.columns_ is None else list(self.columns_),
             "levels": [[name, list(levels)] for name, levels in book.levels.items()],
@@ -217,7 +221,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
             "centers": book.centers.tolist(),
             "scales": book.scales.tolist(),
             "shares": p.shares.tolist(),
-            "probabilities": p.probabilities[:, 1:].tolist(),
+            "probabilities": p.chances.tolist(),
             "standardised_means": p.means.tolist(),
             "standardised_variances": p.variances.tolist(),
         }
@@ -236,20 +240,19 @@ class LatentClass(ClusterMixin, BaseEstimator):
         size = len(continuous)
         centers, scales = numbers("centers", size), numbers("scales", size, least=0)
         book = Codebook(dict(saved["levels"]), continuous, centers, scales)
-        probabilities = numbers("probabilities", n_classes, book.edges[-1] - 1, least=0)
-        parameters = Parameters.of(
+        classes = Classes(
             numbers("shares", n_classes, least=0),
-            np.insert(probabilities, 0, 1.0, axis=1),
+            numbers("probabilities", n_classes, book.edges[-1], least=0),
             numbers("standardised_variances", n_classes, size, least=0),
             numbers("standardised_means", n_classes, size),
         )
         model = cls(n_classes, continuous=continuous)
         header = [] if saved["columns"] is None else pd.DataFrame(columns=saved["columns"])
         remember_columns(model, header, len(book.levels) + size)
-        model._hold(book, parameters)
+        model._hold(book, classes)
         return model
 
-    def _encode(self, X: Table) -> Patterns:
+    def _encode(self, X: Table) -> People:
         table = as_table(match_columns(self, X))
         names = range(self.n_features_in_) if self.columns_ is None else self.columns_
         return self._codebook.encode(table.set_axis(names, axis="columns"))
@@ -260,15 +263,6 @@ class LatentClass(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _expect_all(patterns: Patterns, parameters: Parameters) -> tuple[Floats, Floats]:
-    """Memberships, shape (classes, patterns), and each pattern's log-likelihood."""
-    blocks = in_parallel(
-        lambda span: expect(patterns, parameters, *span), spans(len(patterns), BLOCK)
-    )
-    memberships, log_likelihoods = zip(*blocks, strict=True)
-    return np.hstack(memberships), np.hstack(log_likelihoods)
-
-
 def _members(init: ArrayLike, n_classes: int, n_rows: int) -> list[Any]:
     """For each class, which rows start in it."""
     labels = np.asarray(init)
@@ -277,10 +271,10 @@ def _members(init: ArrayLike, n_classes: int, n_rows: int) -> list[Any]:
     return [labels == k for k in range(n_classes)]
 
 
-def _check_identified(n_classes: int, codebook: Codebook, patterns: Patterns) -> None:
+def _check_identified(n_classes: int, codebook: Codebook, people: People) -> None:
     needed = codebook.count_parameters(n_classes)
     available = math.prod(len(levels) or 1 for levels in codebook.levels.values()) - 1
-    n_distinct = np.count_nonzero(patterns.weights)
+    n_distinct = np.count_nonzero(people.weights)
     if n_distinct == 1 < n_classes:
         reason = "every row is the same, which makes one class"
     elif not codebook.continuous and needed > available:

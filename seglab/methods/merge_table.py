@@ -8,51 +8,24 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from seglab.methods.compiled import kernel
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
 
 
-@kernel
-def _number_clusters(merges: Floats, order: Ints, parent: Ints, table: Floats) -> None:
-    n = len(order)
-    for m in range(n - 1):
-        for side in range(2):
-            cluster = order[int(merges[m, side])]
-            while parent[cluster] != cluster:
-                parent[cluster] = parent[parent[cluster]]  # shortens the next climb
-                cluster = parent[cluster]
-            parent[cluster] = n + m
-            table[m, side] = cluster
-            table[m, 3] += 1.0 if cluster < n else table[cluster - n, 3]
-        if table[m, 0] > table[m, 1]:
-            table[m, 0], table[m, 1] = table[m, 1], table[m, 0]
-        table[m, 2] = merges[m, 2]
+def merge_table(merges: Floats, rows: Ints) -> Floats:
+    """Turn lines of (a, b, height), after which a stands for both, into SciPy's table.
 
+    a and b are positions in `rows`, which holds row numbers.
 
-def merge_table(merges: Floats, order: Ints) -> Floats:
-    """Turn lines of (a member, another cluster's member, height) into SciPy's table.
-
-    Members are positions in `order`, which holds row numbers.
-
-    >>> merge_table(np.array([[0, 1, 1.0], [1, 2, 4.0]]), np.arange(3))
+    >>> merge_table(np.array([[0, 1, 1.0], [0, 2, 4.0]]), np.arange(3))
     array([[0., 1., 1., 2.],
            [2., 3., 4., 3.]])
     """
-    table = np.zeros((len(merges), 4))
-    _number_clusters(merges, order, np.arange(2 * len(order) - 1), table)
-    return table
-
-
-@kernel
-def _lay_out(table: Floats, starts: Ints, leaves: Ints, joins: Ints) -> None:
-    n = len(leaves)
-    for m in range(n - 2, -1, -1):
-        left, right = int(table[m, 0]), int(table[m, 1])
-        starts[left] = starts[n + m]
-        starts[right] = starts[left] + (1 if left < n else int(table[left - n, 3]))
-        joins[starts[right] - 1] = m
-    for row in range(n):
-        leaves[starts[row]] = row
+    number, sizes, children = rows.tolist(), [1] * len(rows), []
+    for a, b in zip(*merges[:, :2].astype(np.intp).T.tolist(), strict=True):
+        left, right, number[a] = number[a], number[b], len(sizes)
+        children += left, right
+        sizes.append(sizes[left] + sizes[right])
+    return np.c_[np.sort(np.reshape(children, (-1, 2))), merges[:, 2], sizes[len(rows) :]]
 
 
 class Layout(NamedTuple):
@@ -69,10 +42,14 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, table: Floats) -> Self:
         """Lay out a merge table."""
-        n = len(table) + 1
-        leaves, starts, joins = (np.zeros(size, dtype=np.int64) for size in (n, 2 * n - 1, n - 1))
-        _lay_out(table, starts, leaves, joins)
-        return cls(leaves, starts, joins)
+        n, root = len(table) + 1, 2 * len(table)
+        left, right, sizes = table[:, [0, 1, 3]].astype(np.intp).T
+        above, starts = np.full(root + 1, root), np.zeros(root + 1, dtype=np.intp)
+        above[left] = above[right] = np.arange(n, root + 1)
+        starts[right] = np.append(np.ones(n, dtype=np.intp), sizes)[left]
+        while above.min() < root:  # starts count from the cluster above, twice as far up each time
+            starts, above = starts + starts[above], above[above]
+        return cls(starts[:n].argsort(), starts, starts[right].argsort())
 
     def groups_after(self, n_merges: int) -> Ints:
         """Each row's group after the first `n_merges` merges, numbered from left to right."""

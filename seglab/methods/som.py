@@ -1,11 +1,18 @@
 """The self-organizing map: a grid of cells that folds itself over the data.
 
-Rows that are alike end up in the same or nearby cells, so the grid is a flat picture of any
-number of columns. The learning rules are in som_training.py; this file runs them on a schedule
-and reads the finished map.
+Every cell holds a vector of weights w, one for each column. The cell whose weights are nearest to
+a row x is that row's *winner*, or best matching unit. Cells near the winner *on the grid* learn
+along with it, by an influence h that fades with their grid distance d:
+
+    h = exp(-d^2 / (2 sigma^2))
+
+    online:  w <- w + rate * h * (x - w)          one random row at a time
+    batch:   w <- sum of h * x / sum of h         all rows at once
+
+The radius sigma shrinks as training goes on: first the map unfolds, then it fits the detail. Rows
+that are alike end up in nearby cells, so the grid is a flat picture of any number of columns.
 """
 
-from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from math import ceil
@@ -15,18 +22,66 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.fast.arrays import Floats, Ints, argmin, as_columns
+from seglab.fast.compiled import kernel
+from seglab.fast.neighbourhood import blur, neighbourhood
+from seglab.fast.rows import Rows, nearest
+from seglab.fast.threads import brief_spans, in_parallel, pieces
 from seglab.methods import validation
-from seglab.methods.compiled import check_for_stop, spans
-from seglab.methods.nearest import nearest, two_nearest
-from seglab.methods.som_grid import Grid
-from seglab.methods.som_starts import STARTS
-from seglab.methods.som_training import WORK_PER_CALL, learn_batch, learn_online
-from seglab.methods.validation import Floats, Ints, Table
+from seglab.methods.grid import STARTS, Grid
+from seglab.methods.restarts import finish
+from seglab.methods.validation import Table
 
 MAX_CELLS = 250_000
 MAX_WEIGHTS = 50_000_000  # cells times columns: 400 MB
 BATCH_EPOCHS = 30
 LAST_SIGMA = 0.85  # smaller fits the rows more closely, but begins to twist the map
+
+
+@kernel
+def find_winner(weights: Floats, x: Floats) -> int:
+    """The cell whose weights are nearest to the row x. `weights[j, cell]` is for column j."""
+    n_columns, n_cells = weights.shape
+    squared = np.zeros(n_cells)
+    for j in range(n_columns):
+        for cell in range(n_cells):
+            gap = x[j] - weights[j, cell]
+            squared[cell] += gap * gap
+    return argmin(squared)
+
+
+@kernel
+def pull(weights: Floats, x: Floats, rate: float, h: Floats, first: int) -> None:
+    """Move the cells within reach, from the `first` on, part of the way to the row x."""
+    for j in range(len(x)):
+        w = weights[j, first:]
+        for cell in range(len(h)):
+            w[cell] += rate * h[cell] * (x[j] - w[cell])
+
+
+@kernel
+def learn_online(weights: Floats, grid: Grid, X: Floats, sigmas: Floats, rates: Floats) -> None:
+    """Show the map the rows of X, one at a time. Each step has its own radius and rate."""
+    for step in range(len(X)):
+        x = X[step]
+        winner = find_winner(weights, x)
+        first, h = neighbourhood(grid, winner, sigmas[step])  # exp(-d**2 / (2 * sigma**2))
+        pull(weights, x, rates[step], h, first)
+
+
+@kernel
+def find_winners(weights: Floats, X: Floats, winners: Ints) -> None:
+    """Note the winner of each row of X."""
+    for row in range(len(X)):
+        winners[row] = find_winner(weights, X[row])
+
+
+def learn_batch(cells: Floats, grid: Grid, rows: Rows, sigma: float) -> Floats:
+    """One epoch: each cell, a row of `cells`, becomes the mean of all rows, weighted by h."""
+    winners = rows.nearest(cells)
+    won = rows.totals(winners, len(cells))  # for each cell: the sums of its rows, then their count
+    sums, counts = np.hsplit(blur(grid, won, sigma), [-1])  # h @ won
+    return np.divide(sums, counts, out=cells.copy(), where=counts > 0)
 
 
 class Schedule(NamedTuple):
@@ -44,8 +99,37 @@ class Schedule(NamedTuple):
         return sigma, self.first_rate * (1 - progress)
 
 
+def _winners(X: Floats, cells: Floats) -> Ints:
+    weights, winners = as_columns(cells.reshape(-1, X.shape[1])), np.empty(len(X), np.intp)
+    in_parallel(
+        lambda rows: find_winners(weights, X[rows], winners[rows]), pieces(len(X), cells.size)
+    )
+    return winners
+
+
+def _online_steps(
+    cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range, rng: np.random.Generator
+) -> Floats:
+    weights = as_columns(cells)  # cells.T
+    for some in brief_spans(steps, work=cells.size):
+        drawn = X[rng.integers(len(X), size=len(some))]
+        learn_online(weights, grid, drawn, *schedule.at(some))
+    return weights.T[: len(cells)]
+
+
+def _batch_steps(
+    cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range, rng: np.random.Generator
+) -> Floats:
+    rows = Rows(X, np.ones(len(X)))
+    for step in steps:
+        # Without a tiny shake, rows that once share a winner may never part again.
+        shake = 1e-6 * (STARTS["sample"](X, grid, rng) - cells)
+        cells = learn_batch(cells + shake, grid, rows, schedule.at(step)[0])
+    return cells
+
+
 @dataclass
-class SOMState:
+class State:
     """The map after `step` of `n_steps`. An online step is one row; a batch step is an epoch."""
 
     step: int
@@ -107,7 +191,7 @@ class SOM(ClusterMixin, BaseEstimator):
         self.init = init
         self.random_state = random_state
 
-    def steps(self, X: Table, n_frames: int = 50) -> Iterator[SOMState]:
+    def steps(self, X: Table, n_frames: int = 50) -> Iterator[State]:
         """Yield the untrained map, then up to `n_frames` evenly spaced states of its training.
 
         >>> [state.step for state in SOM((3, 3), n_epochs=4).steps([[0], [1]], n_frames=2)]
@@ -119,30 +203,21 @@ class SOM(ClusterMixin, BaseEstimator):
         n_frames = min(validation.check_count("n_frames", n_frames), schedule.n_steps)
         rng = validation.random_generator(self.random_state)
         cells = self._start(X, grid, rng)
-        per_call = 1 if self.mode == "batch" else min(1 + WORK_PER_CALL // cells.size, 50_000)
+        train = _batch_steps if self.mode == "batch" else _online_steps
 
         done = 0
         for frame in range(n_frames + 1):
-            for start, stop in spans(schedule.n_steps * frame // n_frames - done, per_call):
-                check_for_stop()
-                sigmas, rates = schedule.at(np.arange(done, done + stop - start))
-                if self.mode == "batch":
-                    # Without a tiny shake, rows that once share a winner may never part again.
-                    shake = 1e-6 * (STARTS["sample"](X, grid, rng) - cells)
-                    cells = learn_batch(cells + shake, grid, X, sigmas[0])
-                else:
-                    rows = rng.integers(len(X), size=len(sigmas))
-                    cells = learn_online(cells, grid, X, rows, sigmas, rates)
-                done += stop - start
+            until = schedule.n_steps * frame // n_frames
+            cells, done = train(cells, grid, X, schedule, range(done, until), rng), until
             sigma, rate = map(float, schedule.at(done))
             weights = cells.copy().reshape(grid.rows, grid.columns, -1)
-            state = SOMState(done, schedule.n_steps, sigma, rate, weights, grid, table, X)
+            state = State(done, schedule.n_steps, sigma, rate, weights, grid, table, X)
             yield state
         self.adopt(state)
 
-    def adopt(self, state: SOMState) -> Self:
+    def adopt(self, state: State) -> Self:
         """Become the map that `state` describes."""
-        self.labels_, _ = nearest(state.X, state.weights.reshape(-1, state.X.shape[1]))
+        self.labels_ = _winners(state.X, state.weights)
         self.weights_, self.grid_ = state.weights, state.grid
         self.positions_ = state.grid.positions()
         validation.remember_columns(self, state.table, state.X.shape[1])
@@ -150,16 +225,16 @@ class SOM(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Table, y: None = None) -> Self:
         """Run `steps` to the end."""
-        deque(self.steps(X, n_frames=1), maxlen=0)
+        finish(self.steps(X, n_frames=1))
         return self
 
     def predict(self, X: Table) -> Ints:
         """Each row's winning cell. `np.unravel_index` turns it into a grid row and column."""
-        return nearest(validation.matched_matrix(self, X), self._cells())[0]
+        return _winners(validation.matched_matrix(self, X), self.weights_)
 
     def distances(self, X: Table) -> Floats:
         """Each row's distance to its winning cell."""
-        return np.sqrt(nearest(validation.matched_matrix(self, X), self._cells())[1])
+        return np.sqrt(nearest(validation.matched_matrix(self, X), self._cells()).squared)
 
     def quantization_error(self, X: Table) -> float:
         """How well the map fits: the mean distance from a row to its winning cell."""
@@ -167,8 +242,8 @@ class SOM(ClusterMixin, BaseEstimator):
 
     def topographic_error(self, X: Table) -> float:
         """How twisted the map is: the share of rows whose two best cells do not touch."""
-        best, second = two_nearest(validation.matched_matrix(self, X), self._cells()).centers.T
-        return float((~self.grid_.touching(best, second)).mean())
+        found = nearest(validation.matched_matrix(self, X), self._cells())
+        return float((~self.grid_.touching(found.labels, found.runners_up)).mean())
 
     def u_matrix(self) -> Floats:
         """Each cell's mean distance to the cells it touches: the mean interneuron distance, MID."""

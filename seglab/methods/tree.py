@@ -11,17 +11,17 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.pairs import PAIRS_PER_CALL, EuclideanPairs, GivenPairs, Pairs
+from seglab.fast.rows import nearest
+from seglab.fast.threads import spans
 from seglab.methods import cophenetic
-from seglab.methods.compiled import spans
-from seglab.methods.distance import ColumnWeights, Gower
+from seglab.methods.gower import ColumnWeights, Gower
 from seglab.methods.labels import largest_first
 from seglab.methods.merge_table import Layout, merge_table
-from seglab.methods.nearest import nearest
-from seglab.methods.pairs import PAIRS_PER_CALL, EuclideanPairs, Pairs
-from seglab.methods.precomputed import GivenPairs
+from seglab.methods.precomputed import given_pairs
+from seglab.methods.ties import column_order, row_order
 from seglab.methods.validation import (
-    Floats,
-    Ints,
     Table,
     as_table,
     check_choice,
@@ -35,6 +35,8 @@ from seglab.methods.validation import (
 
 METRICS = ("euclidean", "gower", "precomputed")
 N_TIE_TRIALS = 8
+
+Merge = tuple[int, int, float]  # two clusters, of which the first then stands for both; the height
 
 
 class Tree(ClusterMixin, BaseEstimator):
@@ -64,7 +66,7 @@ class Tree(ClusterMixin, BaseEstimator):
     weights: ColumnWeights
 
     def _merges(self, pairs: Pairs, is_new: np.ndarray) -> Floats:
-        """Lines of (a member, another cluster's member, height), for two or more sorted rows."""
+        """A line for each `Merge` of two or more rows, which are in `row_order`."""
         raise NotImplementedError
 
     def _check_settings(self) -> None:
@@ -80,17 +82,18 @@ class Tree(ClusterMixin, BaseEstimator):
         measure = None
         if self.metric == "euclidean":
             rows = numeric_matrix(X).copy()
-            pairs = EuclideanPairs.of(rows)
+            self._column_order = column_order(rows)
+            pairs = EuclideanPairs(rows.take(self._column_order, axis=1))
         elif self.metric == "gower":
             rows = as_table(X).copy()
             measure = Gower.fit(rows, self.weights)
             pairs = measure.pairs(rows)
         else:
-            pairs = GivenPairs.of(X)
+            pairs = given_pairs(X)
         if self.n_clusters is not None:
             _check_n_clusters(self.n_clusters, len(pairs))
 
-        order, is_new = pairs.sorted_rows()
+        order, is_new = row_order(pairs)
         table = self._build(pairs, order, is_new)
         # The user's own distances are too large to copy and may change, so use them now.
         is_given = isinstance(pairs, GivenPairs)
@@ -113,7 +116,7 @@ class Tree(ClusterMixin, BaseEstimator):
     ) -> None:
         """Distances alone cannot put mirror-image rows in order, so try other orders of them."""
         alike = (~is_new).nonzero()[0]
-        if not pairs.between(order[alike - 1], order[alike]).any():
+        if not any(pairs.from_row(order[at - 1], order[[at]]).any() for at in alike):
             return
         random = np.random.default_rng(0)
         for _ in range(N_TIE_TRIALS):
@@ -202,13 +205,13 @@ class Tree(ClusterMixin, BaseEstimator):
         if self._rows is None:
             return self.labels_[matched_matrix(self, X).argmin(axis=1)]
         if self.gower_ is None:
-            return self.labels_[nearest(matched_matrix(self, X), self._rows)[0]]
+            return self.labels_[nearest(matched_matrix(self, X), self._rows).labels]
         table, closest = as_table(match_columns(self, X)).set_axis(self._rows.columns, axis=1), []
-        for start, stop in spans(len(table), 1 + 10 * PAIRS_PER_CALL // len(self._rows)):
-            distances = self.gower_.between(table.iloc[start:stop], self._rows)
+        for rows in spans(len(table), 1 + 10 * PAIRS_PER_CALL // len(self._rows)):
+            distances = self.gower_.between(table.iloc[rows], self._rows)
             np.fmin(distances, np.inf, out=distances)  # no column in common is never nearest
             if (blank := np.isinf(distances.min(axis=1))).any():
-                row = table.index[start:stop][blank].tolist()[0]
+                row = table.index[rows][blank].tolist()[0]
                 raise ValueError(f"Row {row!r} has no value to compare. Drop it or fill it in.")
             closest.append(distances.argmin(axis=1))
         return self.labels_[np.concatenate(closest)]

@@ -6,14 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
-from seglab.methods.compiled import kernel
+from seglab.fast.arrays import Floats
+from seglab.fast.threads import spans
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
 Table: TypeAlias = pd.DataFrame | ArrayLike
 
 # Beyond these, squared distances overflow float64 or round to zero.
@@ -81,7 +80,7 @@ def numeric_matrix(X: Table, *, smallest_scale: float = SMALLEST_SCALE) -> Float
     # Guards the caller's data, and means that each kernel is compiled for one array type.
     matrix.flags.writeable = False
 
-    scale = _largest_magnitude(matrix.reshape(-1))
+    scale = np.maximum(matrix.max(), -matrix.min())
     if not scale <= LARGEST_VALUE:
         row, column = np.argwhere(~(np.abs(matrix) <= LARGEST_VALUE))[0]
         raise ValueError(_describe_bad_value(as_table(X), row, column, matrix[row, column]))
@@ -93,15 +92,6 @@ def numeric_matrix(X: Table, *, smallest_scale: float = SMALLEST_SCALE) -> Float
     return matrix
 
 
-@kernel
-def _largest_magnitude(values: Floats) -> float:
-    """`abs(values).max()` in one pass: without their signs, floats sort as their bits, NaN last."""
-    bits, largest = values.view(np.int64), 0
-    for i in range(len(bits)):
-        largest = max(largest, bits[i] & 0x7FFF_FFFF_FFFF_FFFF)
-    return float(np.int64(largest).view(np.float64))
-
-
 def _describe_bad_value(table: pd.DataFrame, row: int, column: int, value: float) -> str:
     place = f"Row {table.index[[row]].tolist()[0]!r}, column {table.columns.tolist()[column]!r}"
     if np.isnan(value):
@@ -111,7 +101,18 @@ def _describe_bad_value(table: pd.DataFrame, row: int, column: int, value: float
     return f"{place} is {value:g}, too large to square. Rescale it below {LARGEST_VALUE:g}."
 
 
-def remember_columns(model: Any, X: Table, n_columns: int) -> None:
+def count_distinct(X: Floats, weights: Floats, enough: int) -> int:
+    """Count the distinct rows that have weight, but stop at `enough`."""
+    found: set[bytes] = set()
+    for rows in spans(len(X), max(4 * enough, len(X) // 500)):
+        block = X[rows][weights[rows] > 0] + 0.0  # -0.0 becomes 0.0
+        found.update(block.view(f"V{block.itemsize * X.shape[1]}").ravel().tolist())
+        if len(found) >= enough:
+            return enough
+    return len(found)
+
+
+def remember_columns(model: Any, X: Table | None, n_columns: int) -> None:
     """Note on `model` which columns it is fitted on, for `match_columns`."""
     model.n_features_in_ = n_columns
     model.columns_ = X.columns if isinstance(X, pd.DataFrame) else None

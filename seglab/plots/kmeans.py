@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from scipy.spatial import Voronoi
 
-from seglab.methods.validation import Floats, Table, check_choice, check_count, numeric_matrix
+from seglab.fast.arrays import Floats
+from seglab.methods.validation import Table, check_choice, check_count, numeric_matrix
 from seglab.plots.groups import clusters
 from seglab.plots.panels import filmstrip
 from seglab.plots.style import COLORS, INK, NEUTRAL, axes_or_new, group_color

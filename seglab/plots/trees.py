@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 
+from seglab.fast.arrays import Floats, Ints
 from seglab.methods.merge_table import Layout
 from seglab.methods.tree import Tree
-from seglab.methods.validation import Floats, Ints, check_count
+from seglab.methods.validation import check_count
 from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
 
 MOST_LEAVES = 400  # more only paint over one another

@@ -13,9 +13,10 @@ from seglab.analysis.evidence import Evidence, candidate_ks, sample_rows, weigh_
 from seglab.analysis.partitions import METHODS, Centers, Classes, Rows, averages, partitions
 from seglab.analysis.preparation import ID, LEFT_OUT, prepare
 from seglab.analysis.profiles import describe, lone_column, suggest_names
+from seglab.fast.arrays import Ints
 from seglab.methods.kmeans import KMeans
 from seglab.methods.labels import largest_first
-from seglab.methods.validation import Ints, Table, random_generator
+from seglab.methods.validation import Table, random_generator
 from seglab.segmentation.placing import as_customers, distances, in_chunks
 from seglab.segmentation.result import Segmentation
 from seglab.segmentation.saved import Finding, Model, Reading, Segment

@@ -10,8 +10,8 @@ import pandas as pd
 
 from seglab.analysis.categories import Category
 from seglab.analysis.preparation import best_id, with_text_names
-from seglab.methods.compiled import spans
-from seglab.methods.validation import Floats, Ints
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.threads import spans
 from seglab.segmentation.saved import Model, Reading
 from seglab.tables.columns import has_id_name, is_id, match_names
 from seglab.tables.reading import read_table
@@ -29,7 +29,7 @@ def as_customers(data: Any, like: Reading | None = None) -> pd.DataFrame:
 
 def in_chunks(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Runs of rows, so that no prepared copy of a large table is ever made."""
-    return (table.iloc[start:stop] for start, stop in spans(len(table), CHUNK_ROWS))
+    return (table.iloc[rows] for rows in spans(len(table), CHUNK_ROWS))
 
 
 def distances(points: Floats, centers: Floats, labels: Ints) -> Floats:

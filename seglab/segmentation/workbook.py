@@ -8,7 +8,7 @@ import pandas as pd
 import xlsxwriter
 
 from seglab.analysis.profiles import MARKER
-from seglab.methods.compiled import spans
+from seglab.fast.threads import spans
 from seglab.tables.writing import replacing
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header; more members go on to another sheet
@@ -61,10 +61,10 @@ def _add_members(
     who = labels.index if ids is None else ids
     header = ["row" if who.name is None else str(who.name), "segment", "segment_name"]
     members = pd.DataFrame({0: who.tolist(), 1: labels.array, 2: labels.map(names).array})
-    for part, (start, stop) in enumerate(spans(len(members), SHEET_ROWS), start=1):
+    for part, rows in enumerate(spans(len(members), SHEET_ROWS), start=1):
         title = "Members" if part == 1 else f"Members {part}"
-        sheet = _add_table(book, title, members[start:stop].set_axis(header, axis=1), [20, 10, 50])
-        sheet.autofilter(0, 0, stop - start, 2)
+        sheet = _add_table(book, title, members[rows].set_axis(header, axis=1), [20, 10, 50])
+        sheet.autofilter(0, 0, rows.stop - rows.start, 2)
 
 
 def _add_table(

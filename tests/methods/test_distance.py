@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist, squareform
 
 from seglab import datasets, gower
-from seglab.methods.distance import Gower
+from seglab.methods.gower import Gower
 
 AGES = [20, 30, 40]
 RANKED = pd.Categorical(["low", "mid", "high"], ["low", "mid", "high"], ordered=True)

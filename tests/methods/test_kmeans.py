@@ -1,4 +1,4 @@
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -67,15 +67,15 @@ def test_iris_comes_within_the_benchmark_margin_of_its_proven_optima():
 @pytest.mark.parametrize("seed", range(8))
 def test_each_state_is_what_the_textbook_says_and_inertia_never_rises(seed):
     X = blobs(seed)
-    states = list(KMeans(6, init="random", n_init=2, random_state=seed).steps(X))
+    states = list(KMeans(6, init="random", n_init=1, refine=False, random_state=seed).steps(X))
     for state in states:
         if state.phase == "assign":
             assert (state.labels == cdist(X, state.centers).argmin(axis=1)).all()
         elif state.phase == "move":
             means = pd.DataFrame(X).groupby(state.labels).mean()
             np.testing.assert_allclose(state.centers[means.index], means)
-    for _, run in groupby(states, lambda state: state.run):
-        assert all(b.inertia <= a.inertia * (1 + 1e-12) for a, b in pairwise(run))
+    assert len(states) > 4
+    assert all(b.inertia <= a.inertia * (1 + 1e-12) for a, b in pairwise(states))
 
 
 def test_stepping_equals_fit():

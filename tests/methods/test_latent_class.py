@@ -3,7 +3,6 @@
 import json
 from itertools import product
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils import estimator_checks
 
 from seglab import LatentClass
-from seglab.methods import latent_class_em
+from seglab.fast import people
 from seglab.methods.latent_class import NotIdentifiedError
 from seglab.methods.validation import as_table
 
@@ -80,7 +79,7 @@ def test_given_groups_are_a_start_that_em_improves_on():
     table, truth = planted(0)
     best = fit(table)
     start = next(LatentClass(3, continuous=MEASURED, init=truth).steps(table))
-    np.testing.assert_allclose(start.parameters.shares, np.bincount(truth) / len(truth))
+    np.testing.assert_allclose(start.classes.shares, np.bincount(truth) / len(truth))
     assert fit(table, init=truth).bic_ == pytest.approx(best.bic_)
     assert np.isfinite(fit(table, 4, init=truth).bic_)  # the fourth class starts empty
 
@@ -127,7 +126,7 @@ def test_a_large_table_gives_its_planted_classes_on_any_number_of_threads(monkey
     model = fit(table, n_init=20)
     assert adjusted_rand_score(truth, model.labels_) > 0.99
     assert model.probabilities_.loc["a", 9].max() > 1e-5
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     assert fit(table, n_init=20).to_dict() == model.to_dict()
 
 
@@ -135,7 +134,8 @@ def test_blocks_of_bundled_columns_take_the_same_steps_as_plain_rows(table, monk
     if "a" in table:
         table = table.assign(many=np.arange(300) % 140, blank=None, same=1, flag=table.a > 0)
     plain = fit(table, n_init=1, max_iter=3)
-    monkeypatch.setattr(latent_class_em, "BLOCK", 50)
+    monkeypatch.setattr(people, "PEOPLE_PER_CALL", 50)
+    monkeypatch.setattr(people, "PEOPLE_A_COMBINATION", 1)
     bundled = fit(table, n_init=1, max_iter=3)
     assert bundled.log_likelihood_ == pytest.approx(plain.log_likelihood_, abs=1e-8)
     pd.testing.assert_frame_equal(bundled.probabilities_, plain.probabilities_)

@@ -8,8 +8,9 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seglab import SOM
-from seglab.methods.som_grid import Grid
-from seglab.methods.som_training import learn_batch, learn_online
+from seglab.fast.rows import Rows
+from seglab.methods.grid import Grid
+from seglab.methods.som import learn_batch, learn_online
 from seglab.methods.validation import numeric_matrix
 
 WINE = minmax_scale(load_wine().data)
@@ -24,14 +25,19 @@ def with_weights(weights, topology="rectangular"):
     return som.adopt(next(som.steps(weights[0])))
 
 
+def after_rows(cells, grid, X, sigma, rate):
+    weights = cells.T.copy()
+    learn_online(weights, grid, np.array(X), np.full(len(X), sigma), np.full(len(X), rate))
+    return weights.T
+
+
 def test_online_steps_equal_minisom_updates():
     rng = np.random.default_rng(0)
     peer = MiniSom(5, 7, 13, sigma=1.5, learning_rate=0.4, random_seed=0)
     start, rows = peer.get_weights().reshape(35, 13).copy(), rng.integers(len(WINE), size=60)
     for row in rows:
         peer.update(WINE[row], peer.winner(WINE[row]), 0, 1)
-    sigmas, rates, grid = np.full(60, 1.5), np.full(60, 0.4), Grid.of(5, 7, "rectangular")
-    ours = learn_online(start, grid, numeric_matrix(WINE), rows, sigmas, rates)
+    ours = after_rows(start, Grid.of(5, 7, "rectangular"), WINE[rows], 1.5, 0.4)
     np.testing.assert_allclose(ours, peer.get_weights().reshape(35, 13), atol=1e-12)
 
 
@@ -44,10 +50,11 @@ def test_both_rules_follow_their_formulas(topology, shape, sigma):
     cells = np.random.default_rng(0).random((len(xy), 13))
     influence = np.exp(-cdist(xy, xy, "sqeuclidean") / (2 * sigma**2))[cdist(X, cells).argmin(1)]
     np.testing.assert_allclose(
-        learn_batch(cells, grid, X, sigma), influence.T @ X / influence.sum(axis=0)[:, None]
+        learn_batch(cells, grid, Rows(X, np.ones(len(X))), sigma),
+        influence.T @ X / influence.sum(axis=0)[:, None],
     )
     for row in range(0, len(X), 20):
-        moved = learn_online(cells, grid, X, np.array([row]), np.array([sigma]), np.array([0.5]))
+        moved = after_rows(cells, grid, X[[row]], sigma, 0.5)
         expected = cells + 0.5 * influence[row, :, None] * (X[row] - cells)
         np.testing.assert_allclose(moved, expected, atol=1e-6)
 

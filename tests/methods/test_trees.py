@@ -13,9 +13,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seglab import Agglomerative, Divisive, datasets, gower
-from seglab.methods import compiled
+from seglab.fast.pairs import MAX_MATRIX_ROWS
 from seglab.methods.agglomerative import LINKAGES, MAX_LINEAR_ROWS
-from seglab.methods.pairs import MAX_MATRIX_ROWS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -169,7 +168,7 @@ def test_correlation_of_equal_distances_is_undefined(tree, X):
 )
 def test_shuffling_rows_full_of_ties_changes_nothing(tree, metric):
     random = np.random.default_rng(3)
-    n = 320 if metric == "euclidean" else 90  # enough for Ward to work from centres
+    n = 320 if metric == "euclidean" else 90
     X = random.integers(2, size=(n, 6))
     words = pd.DataFrame(np.where(X, "yes", "no"))
     results = []
@@ -253,7 +252,7 @@ def test_a_tree_as_deep_as_it_has_rows():
 def test_thread_count_changes_nothing(monkeypatch):
     X, results = np.random.default_rng(7).normal(size=(1500, 5)), []
     for count in (1, 4):
-        monkeypatch.setattr(compiled, "thread_count", lambda count=count: count)
+        monkeypatch.setenv("NUMBA_NUM_THREADS", str(count))
         model = Agglomerative(linkage="average").fit(X)
         results.append((model.linkage_matrix_.tolist(), model.cophenetic_correlation()))
     assert results[0] == results[1]
@@ -335,7 +334,7 @@ def test_too_many_rows_are_refused_before_allocating(tree):
 
 @each_tree
 def test_memory_is_linear_or_one_condensed_matrix(tree, monkeypatch):
-    monkeypatch.setattr(compiled, "thread_count", lambda: 1)
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     is_linear = tree.get_params().get("linkage") in ("single", "centroid", "ward")
     n = 10_000 if is_linear else 3000
     X = np.random.default_rng(0).normal(size=(n, 3))

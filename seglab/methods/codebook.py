@@ -1,4 +1,4 @@
-"""A table as the latent class kernels see it: numbered answers, and each distinct row once."""
+"""A table as EM sees it: numbered answers, and each distinct row once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,61 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.people import BLANK, People
 from seglab.methods.columns import check_scale, factorize, measurements
-from seglab.methods.validation import Floats, Ints
 
 MAX_LEVELS = 1000
-BLANK = 0  # the number of "not answered"
-
-
-@dataclass(frozen=True)
-class Patterns:
-    """Rows of data, stored one column after another, with how often each occurs."""
-
-    answers: Ints  # (categorical columns, patterns): numbers from the codebook
-    values: Floats  # (continuous columns, patterns): standardised, NaN where missing
-    weights: Floats  # (patterns,)
-
-    def __len__(self) -> int:
-        return len(self.weights)
-
-    def take(self, rows: Ints, weights: Floats) -> "Patterns":
-        """Some of the patterns, with new weights."""
-        return Patterns(self.answers.take(rows, axis=1), self.values.take(rows, axis=1), weights)
-
-    def distinct(self) -> tuple["Patterns", Ints]:
-        """Merge equal rows, and say which pattern each row became.
-
-        Six yes/no questions have at most 64 patterns, however many people answer them.
-        """
-        if any(len(pd.unique(column[:5000])) > 1000 for column in self.values):
-            return self, np.arange(len(self))  # such fine measurements hardly ever repeat
-        measured = [pd.factorize(column)[0] + 1 for column in self.values]
-        key, n_keys = np.zeros(len(self), dtype=np.int64), 1
-        for column in [*self.answers, *measured]:  # spell each row as one number
-            base = int(column.max()) + 1
-            if n_keys * base >= 2**63:
-                key, n_keys = pd.factorize(key)[0], len(self)
-            key, n_keys = key * base + column, n_keys * base
-        pattern_of_row, keys = pd.factorize(key)
-        example = np.empty(len(keys), dtype=np.intp)
-        example[pattern_of_row] = np.arange(len(self))
-        weights = np.bincount(pattern_of_row, self.weights).astype(np.float64)
-        return self.take(example, weights), pattern_of_row
-
-    def sample(self, size: int, rng: np.random.Generator) -> "Patterns":
-        """`size` rows drawn by weight, one from each equal stretch of the table."""
-        running = np.cumsum(self.weights)
-        marks = (np.arange(size) + rng.random(size)) * (running[-1] / size)
-        rows, counts = np.unique(np.searchsorted(running[:-1], marks, "right"), return_counts=True)
-        return self.take(rows, counts.astype(np.float64))
 
 
 @dataclass(frozen=True)
 class Codebook:
     """The answers that each categorical column allows, and the scale of each continuous one.
 
-    Answers are numbered from 1 straight through the columns.
+    Answers are numbered straight through the columns.
     """
 
     levels: dict[Any, list[Any]]
@@ -72,7 +29,7 @@ class Codebook:
     @cached_property
     def edges(self) -> Ints:
         """Column j owns the answers from `edges[j]` up to `edges[j + 1]`."""
-        return np.cumsum([1, *map(len, self.levels.values())])
+        return np.cumsum([0, *map(len, self.levels.values())])
 
     def count_parameters(self, n_classes: int) -> int:
         """Free parameters: shares sum to 1, and so do a column's probabilities in each class."""
@@ -80,7 +37,7 @@ class Codebook:
         return n_classes - 1 + n_classes * (free_answers + 2 * len(self.continuous))
 
     def answer_index(self) -> pd.MultiIndex:
-        """The (column, answer) pair of each answer number from 1 on."""
+        """The (column, answer) pair of each answer number."""
         answers = [level for levels in self.levels.values() for level in levels]
         # An index takes True and 1 for one label, so 1 goes first: 0, 1, 2 must not show as False.
         distinct = dict.fromkeys(sorted(answers, key=lambda answer: isinstance(answer, bool)))
@@ -93,16 +50,16 @@ class Codebook:
             labels, [columns, [place[a] for a in answers]], names=["column", "answer"]
         )
 
-    def log_scales(self, patterns: Patterns) -> Floats:
-        """How much standardising the continuous columns adds to each pattern's log-likelihood."""
-        added = np.zeros(len(patterns))
-        for column, scale in zip(patterns.values, self.scales, strict=True):
+    def log_scales(self, people: People) -> Floats:
+        """How much standardising the continuous columns adds to each person's log-likelihood."""
+        added = np.zeros(len(people))
+        for column, scale in zip(people.values, self.scales, strict=True):
             added += np.log(scale) * ~np.isnan(column)
         return added
 
-    def encode(self, table: pd.DataFrame) -> Patterns:
+    def encode(self, table: pd.DataFrame) -> People:
         """New rows in this codebook's terms. An answer that it does not list is an error."""
-        answers = np.empty((len(self.levels), len(table)), dtype=np.uint32)
+        answers = np.empty((len(self.levels), len(table)), dtype=np.int32)
         for j, (name, levels) in enumerate(self.levels.items()):
             number_of = {level: number for number, level in enumerate(levels, self.edges[j])}
             codes, given = factorize(table[name])
@@ -115,19 +72,19 @@ class Codebook:
                 )
             answers[j] = np.array([*map(number_of.get, given), BLANK]).take(codes)
         values = _standardise(_measurements(table, self.continuous), self.centers, self.scales)
-        return Patterns(answers, values, np.ones(len(table)))
+        return People(answers, values, np.ones(len(table)), self.edges)
 
 
 def read_answers(
     table: pd.DataFrame, continuous: list[Any], weights: Floats
-) -> tuple[Codebook, Patterns]:
+) -> tuple[Codebook, People]:
     """Draw up the codebook of a table and encode its rows. Rows of weight zero add no level."""
     if absent := [name for name in continuous if name not in table.columns]:
         raise ValueError(f"continuous names {absent}, but the columns are {list(table.columns)}.")
     continuous = [name for name in table.columns if name in continuous]
-    answers = np.empty((table.shape[1] - len(continuous), len(table)), dtype=np.uint32)
+    answers = np.empty((table.shape[1] - len(continuous), len(table)), dtype=np.int32)
     levels: dict[Any, list[Any]] = {}
-    n_rows, first = max(float(np.count_nonzero(weights)), weights.sum()), 1
+    n_rows, first = max(float(np.count_nonzero(weights)), weights.sum()), 0
     for j, name in enumerate(name for name in table.columns if name not in continuous):
         codes, given = factorize(table[name])
         used = np.bincount(codes + 1, weights)[1:] > 0
@@ -135,7 +92,7 @@ def read_answers(
         _check_levels(name, levels[name], n_rows)
         answers[j] = np.append(used * (first + used.cumsum() - 1), BLANK).take(codes)
         first += len(levels[name])
-    if not continuous and first == 1:
+    if not continuous and first == 0:
         raise ValueError("Every value is missing, so there is nothing to fit.")
 
     values = _measurements(table, continuous)
@@ -148,19 +105,40 @@ def read_answers(
         # The middle half of a bell curve is 1.35 standard deviations wide.
         centers[j], scales[j] = np.median(middle), np.ptp(middle) / 1.35
     values = _standardise(values, centers, scales)
-    return Codebook(levels, continuous, centers, scales), Patterns(answers, values, weights)
+    codebook = Codebook(levels, continuous, centers, scales)
+    return codebook, People(answers, values, weights, codebook.edges)
 
 
-def variance_floors(patterns: Patterns) -> Floats:
+def distinct(people: People) -> tuple[People, Ints]:
+    """Merge equal rows, adding their weights, and say which one each row became.
+
+    Six yes/no questions have at most 64 patterns, however many people answer them.
+    """
+    if any(len(pd.unique(column[:5000])) > 1000 for column in people.values):
+        return people, np.arange(len(people))  # such fine measurements hardly ever repeat
+    measured = [pd.factorize(column)[0] for column in people.values]
+    key, n_keys = np.zeros(len(people), dtype=np.int64), 1
+    for column in [*people.answers, *measured]:  # spell each row as one number
+        base = int(column.max()) + 2
+        if n_keys * base >= 2**63:
+            key, n_keys = pd.factorize(key)[0], len(people)
+        key, n_keys = key * base + column, n_keys * base
+    merged_into, keys = pd.factorize(key)
+    example = np.empty(len(keys), dtype=np.intp)
+    example[merged_into] = np.arange(len(people))
+    return people.take(example, np.bincount(merged_into, people.weights)), merged_into
+
+
+def variance_floors(people: People) -> Floats:
     """The least variance that a class may have in each standardised column.
 
     Without one, a class can shrink onto a single value and make the likelihood infinite. No
     class is narrower than 2% of the interquartile range, or than the step in which the column
     is recorded: at that width a class of identical values has probability 1, and not more.
     """
-    floors = np.empty(len(patterns.values))
-    for j, column in enumerate(patterns.values):
-        middle = _middle_values(column, patterns.weights)
+    floors = np.empty(len(people.values))
+    for j, column in enumerate(people.values):
+        middle = _middle_values(column, people.weights)
         step = np.quantile(np.diff(middle), 0.5, method="lower")
         floors[j] = max(0.02 * np.ptp(middle), step / np.sqrt(2 * np.pi)) ** 2
     return np.minimum(floors, 0.1)  # even a column of two values can part two classes

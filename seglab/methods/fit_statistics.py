@@ -5,9 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from seglab.methods.latent_class_answers import BLANK, Codebook, Patterns
-from seglab.methods.latent_class_em import Parameters
-from seglab.methods.validation import Floats
+from seglab.fast.arrays import Floats
+from seglab.fast.people import BLANK, People
+from seglab.methods.codebook import Codebook
+from seglab.methods.em import Classes
 
 
 def relative_entropy(membership: Floats, weights: Floats) -> float:
@@ -18,34 +19,32 @@ def relative_entropy(membership: Floats, weights: Floats) -> float:
     return float(np.clip(1 - doubt / (weights.sum() * np.log(len(membership))), 0, 1))
 
 
-def g_squared(patterns: Patterns, log_likelihoods: Floats) -> float:
+def g_squared(people: People, log_likelihoods: Floats) -> float:
     """2 * sum of observed * log(observed / expected) over the fully answered patterns.
 
     NaN with continuous columns, where there are no patterns to count, or with no complete row.
     """
-    complete = (patterns.answers != BLANK).all(axis=0) & (patterns.weights > 0)
-    if len(patterns.values) or not complete.any():
+    complete = (people.answers != BLANK).all(axis=0) & (people.weights > 0)
+    if len(people.values) or not complete.any():
         return float("nan")
-    observed = patterns.weights[complete]
+    observed = people.weights[complete]
     log_ratio = np.log(observed / observed.sum()) - log_likelihoods[complete]
     return max(0.0, float(2 * (observed * log_ratio).sum()))
 
 
-def bivariate_residuals(
-    codebook: Codebook, patterns: Patterns, parameters: Parameters
-) -> pd.DataFrame:
+def bivariate_residuals(codebook: Codebook, people: People, classes: Classes) -> pd.DataFrame:
     """Pearson's chi-squared per degree of freedom, for each pair of categorical columns."""
     names, edges = list(codebook.levels), codebook.edges
     residuals = np.full((len(names), len(names)), np.nan)
     for a, b in combinations(range(len(names)), 2):
-        first = parameters.probabilities[:, edges[a] : edges[a + 1]]
-        second = parameters.probabilities[:, edges[b] : edges[b + 1]]
-        both = (patterns.answers[[a, b]] != BLANK).all(axis=0)
+        first = classes.chances[:, edges[a] : edges[a + 1]]
+        second = classes.chances[:, edges[b] : edges[b + 1]]
+        both = (people.answers[[a, b]] != BLANK).all(axis=0)
         observed = np.zeros((first.shape[1], second.shape[1]))
-        cells = (patterns.answers[a, both] - edges[a], patterns.answers[b, both] - edges[b])
-        np.add.at(observed, cells, patterns.weights[both])
+        cells = (people.answers[a, both] - edges[a], people.answers[b, both] - edges[b])
+        np.add.at(observed, cells, people.weights[both])
         if min(observed.shape) > 1 and observed.any():
-            expected = observed.sum() * (first.T * parameters.shares) @ second
+            expected = observed.sum() * (first.T * classes.shares) @ second
             freedom = (observed.shape[0] - 1) * (observed.shape[1] - 1)
             chi_squared = ((observed - expected) ** 2 / expected).sum()
             residuals[a, b] = residuals[b, a] = chi_squared / freedom

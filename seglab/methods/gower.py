@@ -8,6 +8,7 @@ Each column scores a pair of rows from 0 (the same) to 1 (as different as it get
 The distance is the weighted mean of those scores over the columns that both rows have.
 """
 
+import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -18,59 +19,44 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype, is_scalar
 
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.compiled import kernel
+from seglab.fast.pairs import Pairs
+from seglab.fast.threads import in_parallel, pieces
 from seglab.methods.columns import check_scale, factorize, measurements
-from seglab.methods.compiled import in_parallel, kernel, spans
-from seglab.methods.pairs import PAIRS_PER_CALL, TablePairs, widest_first
-from seglab.methods.validation import Floats, Ints, Table, as_table, check_number
+from seglab.methods.ties import column_order
+from seglab.methods.validation import Table, as_table, check_number
 from seglab.tables.columns import is_meant_as_numbers
 
 ColumnWeights: TypeAlias = Mapping[Any, float] | pd.Series | ArrayLike | None
 
 DATES = ("date", "datetime", "datetime64", "period")  # as `infer_dtype` names them
-TILE = 512  # running totals that fit in the processor's fastest cache
 
 
 @kernel
-def gower_distances(
-    columns: Floats, first: int, row: Floats, rules: Floats, counted: Floats, out: Floats
+def distance(a: Floats, b: Floats, ranges: Floats, weights: Floats) -> float:
+    """Between two rows. A category is a code in a column of range 0; a missing value is NaN."""
+    total = counted = 0.0
+    for column in range(len(a)):
+        gap = abs(a[column] - b[column])
+        if not math.isnan(gap):
+            score = gap / ranges[column] if ranges[column] > 0 else 1.0 * (gap > 0)
+            total += weights[column] * score
+            counted += weights[column]
+    return total / counted  # NaN if the rows have no column in common
+
+
+@kernel
+def measure(
+    rows: Floats, others: Floats, only_later: bool, ranges: Floats, weights: Floats, out: Floats
 ) -> int:
-    """Fill `out` with the distances from `row` to row `first` and those after it.
-
-    `rules` has each column's weight, score per unit and highest score. `counted` is scratch.
-    Returns how many distances are NaN because the two rows have no column in common.
-    """
-    n_undefined = 0
-    for tile in range(0, len(out), TILE):
-        total = out[tile : tile + TILE]
-        for j in range(len(total)):
-            total[j] = counted[j] = 0.0
-        for c in range(len(row)):
-            column, value = columns[c, first + tile :], row[c]
-            weight, per_unit, highest = rules[c, 0], rules[c, 1], rules[c, 2]
-            for j in range(len(total)):
-                score = abs(column[j] - value) * per_unit
-                known = score == score  # false for NaN
-                total[j] += weight * min(score, highest) if known else 0.0
-                counted[j] += weight if known else 0.0
-        for j in range(len(total)):
-            total[j] /= counted[j]
-            n_undefined += counted[j] == 0
-    return n_undefined
-
-
-@kernel
-def _fill_gower(
-    columns: Floats, rows: Floats, start: int, is_condensed: bool, rules: Floats,
-    counted: Floats, out: Floats,
-) -> int:  # fmt: skip
-    """Measure from each of `rows` to all rows, or to later ones. Counts the NaN results."""
-    at = n_undefined = 0
+    """List the distances from each row to all `others`, or to later ones. Returns their number."""
+    count = 0
     for i in range(len(rows)):
-        first = start + i + 1 if is_condensed else 0
-        piece = out[at : at + columns.shape[1] - first]
-        n_undefined += gower_distances(columns, first, rows[i], rules, counted, piece)
-        at += len(piece)
-    return n_undefined
+        for j in range(i + 1 if only_later else 0, len(others)):
+            out[count] = distance(rows[i], others[j], ranges, weights)
+            count += 1
+    return count
 
 
 def gower(table: Table, weights: ColumnWeights = None) -> Floats:
@@ -129,64 +115,56 @@ class Gower:
         An unseen category differs from all known ones, and a number far outside the fitted range
         can take a distance past 1. Two rows with no column in common give NaN.
         """
-        rows, columns, rules = self._columns(table).T.copy(), self._columns(others), self._rules()
-        distances = np.empty((len(rows), columns.shape[1]))
-
-        def fill(span: tuple[int, int]) -> None:
-            out = distances[slice(*span)].ravel()
-            _fill_gower(columns, rows[slice(*span)], 0, False, rules, np.empty(TILE), out)
-
-        in_parallel(fill, spans(len(rows), 1 + PAIRS_PER_CALL // columns.shape[1]))
+        rows, others = self._encode(table), self._encode(others)
+        rules, distances = np.array([self.ranges, self.weights]), np.empty((len(rows), len(others)))
+        in_parallel(
+            lambda some: measure(rows[some], others, False, *rules, distances[some].ravel()),
+            pieces(len(rows), 8 * others.size),
+        )
         return distances
 
     def pairs(self, table: pd.DataFrame) -> "GowerPairs":
         """The pairs of `table` under this measure, for a tree to be built on."""
-        columns, rules = self._columns(table), self._rules()
-        blank = np.isnan(columns[rules[:, 0] > 0]).all(axis=0)
+        rows, (ranges, weights) = self._encode(table), np.array([self.ranges, self.weights])
+        blank = np.isnan(rows[:, weights > 0]).all(axis=1)
         if blank.any():
             raise ValueError(
                 f"Row {table.index[blank].tolist()[0]!r} is missing in every column that counts, "
                 "so it has no distance to anything. Drop the row or fill it in."
             )
-        order = widest_first(columns)
-        return GowerPairs(columns[order], rules[order], table.index)
+        order = column_order(rows)
+        return GowerPairs(rows.take(order, axis=1), ranges[order], weights[order], table.index)
 
-    def _columns(self, table: Table) -> Floats:
-        """`table` as numbers, (columns, rows). A DataFrame is matched by name."""
+    def _encode(self, table: Table) -> Floats:
+        """`table` as numbers and codes. A DataFrame is matched by name."""
         by_name, table = isinstance(table, pd.DataFrame), as_table(table)
         if not by_name and table.shape[1] == len(self.names):
             table = table.set_axis(self.names, axis=1)
         if missing := [name for name in self.names if name not in table.columns]:
             raise ValueError(f"The data lacks {missing}, which this distance was fitted on.")
         described = zip(self.names, self.kinds, self.levels, strict=True)
-        return np.array([_encode(table[name], kind, levels) for name, kind, levels in described])
-
-    def _rules(self) -> Floats:
-        """Categories have codes at least 1 apart, so a highest score of 1 makes them 0 or 1."""
-        return np.array(
-            [
-                (weight, 1 / span, np.inf) if span > 0 else (weight, 1.0, 1.0)
-                for weight, span in zip(self.weights, self.ranges, strict=True)
-            ]
-        )
+        return np.column_stack([_encode(table[name], *coding) for name, *coding in described])
 
 
 @dataclass
-class GowerPairs(TablePairs):
+class GowerPairs(Pairs):
     """Gower distances between the rows of one table, whose row labels are `index`."""
 
-    rules: Floats
+    ranges: Floats
+    weights: Floats
     index: pd.Index
 
     def take(self, rows: Ints) -> Self:
         return replace(super().take(rows), index=self.index.take(rows))
 
-    def fill(self, start: int, stop: int, out: Floats) -> None:
-        rows = self.columns[:, start:stop].T.copy()
-        if _fill_gower(self.columns, rows, start, True, self.rules, np.empty(TILE), out):
-            known = ~np.isnan(self.columns[self.rules[:, 0] > 0])
-            a, b = np.argwhere(~(known[:, start:stop].T @ known))[0]
-            first, second = self.index[[start + a, b]].tolist()
+    def fill(self, stripe: slice, out: Floats) -> None:
+        rows, later = self.rows[stripe], self.rows[stripe.start :]
+        count = measure(rows, later, True, self.ranges, self.weights, out)
+        if np.isnan(out[:count].sum()):
+            known = ~np.isnan(later[:, self.weights > 0])
+            first, second = self.index[
+                stripe.start + np.argwhere(~(known[: len(rows)] @ known.T))[0]
+            ]
             raise ValueError(
                 f"Rows {first!r} and {second!r} have no column in common: wherever one has a "
                 "value, the other is missing. Drop one of them or fill in a value."

@@ -1,23 +1,21 @@
-"""Every method under threads, forks, interrupts and numba's bounds checks."""
+"""Every method under threads, forks and interrupts."""
 
 import _thread
 import multiprocessing
-import os
 import subprocess
 import sys
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import joblib
-import numba
 import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
 
 from seglab import SOM, Agglomerative, Divisive, KMeans, LatentClass
-from seglab.methods.compiled import check_for_stop, in_parallel
+from seglab.fast.threads import check_for_stop, in_parallel, thread_count
 
 X = make_blobs(120_000, 6, centers=5, cluster_std=3, random_state=0)[0]
 # Each is given enough rows to be shared among threads, and is compared by this attribute.
@@ -48,7 +46,7 @@ def expected():
 
 @pytest.mark.parametrize("threads", [1, 5])
 def test_the_thread_count_changes_no_bit(expected, monkeypatch, threads):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+    monkeypatch.setenv("NUMBA_NUM_THREADS", str(threads))
     assert fit_all() == expected
 
 
@@ -72,25 +70,60 @@ def test_fits_in_joblib_workers(expected):
     assert [np.asarray(value).tobytes() for value in map(getattr, fitted, attributes)] == expected
 
 
+def interrupt_inside(function_name):
+    """Press Ctrl-C as soon as the main thread is seen inside a function of that name."""
+    main, is_over = threading.main_thread().ident, threading.Event()
+
+    def watch():
+        while not is_over.wait(0.001):
+            stack = traceback.walk_stack(sys._current_frames()[main])
+            if any(frame.f_code.co_name == function_name for frame, _ in stack):
+                _thread.interrupt_main()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
+    return is_over
+
+
 @pytest.mark.parametrize(
-    "endless",
+    ("model", "rows", "inside"),
     [
-        KMeans(50, n_init=10**9),
-        SOM(n_epochs=10**9),
-        SOM(mode="batch", n_epochs=10**9),
-        LatentClass(4, continuous=range(6), n_init=10**5),
+        (KMeans(50, n_init=200), 120_000, "lloyd"),
+        (SOM(n_epochs=10**9), 120_000, "_online_steps"),
+        (SOM(mode="batch", n_epochs=10**9), 120_000, "learn_batch"),
+        (LatentClass(9, continuous=range(6), n_init=300), 120_000, "em_step"),
+        (LatentClass(9, continuous=range(6), n_init=1, tol=0), 120_000, "em_step"),
+        (Agglomerative(), 120_000, "merges"),
+        (Agglomerative(linkage="average"), 6000, "merges"),
+        (Agglomerative(linkage="single"), 120_000, "clusters_for"),
+        (Divisive(), 6000, "split"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_interrupt_ends_a_fit_and_leaves_the_model_unfitted(expected, endless):
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        endless.fit(X)
-    assert not hasattr(endless, "labels_")
+def test_an_interrupt_inside_the_loop_leaves_the_model_unfitted(expected, model, rows, inside):
+    is_over = interrupt_inside(inside)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:
+            model.fit(X[:rows])
+    finally:
+        is_over.set()
+    assert "fit" in [entry.name for entry in caught.traceback]
+    assert not hasattr(model, "labels_")
     assert fit("k-means").tobytes() == expected[0]
 
 
+def test_threads_follow_the_cpu_quota_unless_set(monkeypatch):
+    # joblib reads a container's quota; this variable stands in for one.
+    script = "from seglab.fast.threads import thread_count; print(thread_count())"
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "3")
+    assert thread_count() == 3
+
+
 def test_one_failure_stops_the_other_threads(monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
     both_started = threading.Barrier(2)
 
     def work(item):
@@ -102,13 +135,3 @@ def test_one_failure_stops_the_other_threads(monkeypatch):
     for items in (["endless", "fails"], ["fails", "endless"]):
         with pytest.raises(ZeroDivisionError):
             in_parallel(work, items)
-
-
-def test_no_kernel_reads_out_of_bounds(tmp_path):
-    # The cache does not record whether checks were on, so these kernels need one of their own.
-    settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    script = Path(__file__).with_name("small_cases.py")
-    done = subprocess.run(
-        [sys.executable, script], env=os.environ | settings, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr

@@ -1,0 +1,151 @@
+"""Where k-means should start.
+
+A run often ends with two centres sharing one group while another centre serves two. So several
+starts race, and the winner then *swaps*: it drops the centre that would be missed least where
+rows are far from any centre, runs again, and keeps the swap if the inertia fell. Last, single
+rows may *hop*. On a long table all this happens on a sample.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import cycle, islice
+from math import log
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.distance import cdist
+
+from seglab.fast.arrays import Floats, Ints
+from seglab.fast.rows import Rows, nearest
+from seglab.methods.restarts import draw_rows, finish, race, sample_rows
+from seglab.methods.validation import count_distinct, numeric_matrix
+
+PATIENCE = 8  # swaps that may fail in a row
+TRIAL_SHARE = 0.002  # a trial run ends when no more than this share of the rows changes sides
+ROUNDING = 1e-9  # a smaller gain is no gain: it would hang on the order of the additions
+LONG = 20_000  # rows
+SAMPLE_ROWS, ROWS_A_CLUSTER = 3000, 150  # whichever gives more
+HOP_SWEEPS = 30
+HOP_VALUES = 200_000  # in a larger table, one row no longer shifts a centre enough to matter
+
+Draw = Callable[[Rows, int, Generator], Floats]
+Run = Callable[..., Iterable[Any]]  # from rows, a start and `few_rows` to the states of k-means
+
+
+def random_start(rows: Rows, k: int, rng: Generator) -> Floats:
+    """Any k rows."""
+    return rows.X[rng.choice(len(rows.X), k, replace=False, p=rows.weights / rows.weights.sum())]
+
+
+def plus_plus_start(rows: Rows, k: int, rng: Generator) -> Floats:
+    """k-means++: each new centre is a row that is far from the centres so far."""
+    centers = [rows.X[draw_rows(rows.weights, 1, rng)[0]]]
+    closest = cdist(centers, rows.X, "sqeuclidean")[0]
+    while len(centers) < k:
+        center, closest = far_row(rows, closest, 2 + int(log(k)), rng)
+        centers.append(center)
+    return np.array(centers)
+
+
+STARTS: dict[str, Draw] = {"k-means++": plus_plus_start, "random": random_start}
+
+
+def far_row(rows: Rows, closest: Floats, n_tries: int, rng: Generator) -> tuple[Floats, Floats]:
+    """Draw rows by their squared distance to the `closest` centre; keep the one that helps most.
+
+    Returns it, and what `closest` becomes with it.
+    """
+    tries = rows.X[draw_rows(rows.weights * closest, n_tries, rng)]
+    after = np.minimum(cdist(tries, rows.X, "sqeuclidean"), closest)
+    best = np.einsum("ij,j->i", after, rows.weights).argmin()
+    return tries[best], after[best]
+
+
+def swaps(rows: Rows, centers: Floats, rng: Generator) -> Iterator[Floats]:
+    """Yield new starts, each with one centre moved. The one that would be missed least is first."""
+    labels, closest, _, next_closest = nearest(rows.X, centers)
+    losses = np.bincount(labels, rows.weights * (next_closest - closest), len(centers))
+    for spare in cycle(losses.argsort(kind="stable")):
+        start = centers.copy()
+        start[spare], _ = far_row(rows, closest, 2 + len(centers) // 4, rng)
+        yield start
+
+
+def after_hops(rows: Rows, centers: Floats) -> Floats:
+    """The centres once no row gains by hopping between its two nearest clusters (Hartigan's rule).
+
+    A hop can pay although the other centre is farther, because the row draws that one closer and
+    lets its old one go. Lloyd's algorithm cannot see this.
+    """
+    X, weights, found = rows.X, rows.weights, nearest(rows.X, centers)
+    pairs, totals = np.c_[found.labels, found.runners_up], rows.totals(found.labels, len(centers))
+    sums, sizes = totals[:, :-1], totals[:, -1]
+    if not sizes.all():
+        return centers
+
+    def gainers(among: Ints) -> Ints:
+        pair, weight = pairs[among], weights[among]
+        gaps = (sums / sizes[:, None]).take(pair, axis=0) - X[among, None]
+        (to_old, to_new), (n_old, n_new) = np.einsum("rpj,rpj->pr", gaps, gaps), sizes[pair].T
+        one = np.minimum(weight, 1)  # a row of weight 3 is three rows, which go if the first does
+        pays = to_old * n_old * (n_new + one) > to_new * n_new * (n_old - one) * (1 + ROUNDING)
+        return among[pays & (weight > 0) & (n_old > weight * (1 + ROUNDING))]
+
+    for _ in range(HOP_SWEEPS):
+        keen = gainers(np.arange(len(X)))
+        if not len(keen):
+            break
+        for row in keen:
+            if len(gainers(row[None])):  # still, after the hops before it
+                totals[pairs[row]] += np.outer([-1, 1], weights[row] * np.append(X[row], 1))
+                pairs[row] = pairs[row, ::-1]
+    return sums / sizes[:, None]
+
+
+def best_end(rows: Rows, starts: list[Floats], run: Callable[[Floats], Iterable[Any]]) -> Any:
+    """The last state of the run that ends with the least inertia."""
+    work = rows.X.size * len(starts[0])
+    ranked = race(run, starts, lambda end: log(end.inertia + 1e-308), level=ROUNDING, work=work)
+    return ranked[0][1]
+
+
+def good_start(
+    rows: Rows, k: int, draw: Draw, run: Run, n_init: int, refine: bool, rng: Generator
+) -> Floats:
+    """Centres that are already close to the best that `n_init` starts and refining can find."""
+    if k == 1 or (n_init == 1 and not refine):
+        return draw(rows, k, rng)
+    some = _stand_in(rows, k, rng)
+    trial = partial(run, some, few_rows=TRIAL_SHARE * some.weights.sum())
+    best = best_end(some, [draw(some, k, rng) for _ in range(n_init)], trial)
+    while refine:
+        ends = (finish(trial(start)) for start in islice(swaps(some, best.centers, rng), PATIENCE))
+        better = next((end for end in ends if end.inertia < best.inertia * (1 - ROUNDING)), None)
+        if better is None:
+            is_small = some is rows and rows.X.size <= HOP_VALUES
+            return after_hops(rows, best.centers) if is_small else best.centers
+        best = better
+    return best.centers
+
+
+def _stand_in(rows: Rows, k: int, rng: Generator) -> Rows:
+    """A weighted sample on which any centres have about the inertia that they have on all rows.
+
+    Half of it is drawn by distance from rough centres, so that a small, far group is never missed.
+    """
+    X, weights, size = rows.X, rows.weights, max(SAMPLE_ROWS, ROWS_A_CLUSTER * k)
+    if len(X) <= max(LONG, 2 * size):
+        return rows
+    rough = plus_plus_start(_sample(rows, weights, size, rng), k, rng)
+    far = weights * nearest(X, rough).squared
+    some = _sample(rows, weights / weights.sum() + far / (far.sum() or 1), size, rng)
+    return some if count_distinct(some.X, some.weights, enough=k) == k else rows
+
+
+def _sample(rows: Rows, chances: Floats, size: int, rng: Generator) -> Rows:
+    drawn, times = sample_rows(chances, size, rng)
+    expected = size * chances[drawn] / chances.sum()
+    return Rows(
+        numeric_matrix(rows.X[drawn], smallest_scale=0), rows.weights[drawn] * times / expected
+    )

@@ -6,7 +6,7 @@ Each name loads on first use, so `import seglab` itself costs next to nothing.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "datasets": "tables.datasets",

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from seglab.course.folders import hand_out, lay_out, lessons_in, own_course
+from seglab.course.folders import hand_out, lay_out, lessons_in, old_lessons, own_course
 
 DEFAULT_FOLDER = Path("seglab-course")
 
@@ -54,6 +54,14 @@ def _lab(arguments: argparse.Namespace) -> None:
     folder = arguments.folder or (own_course() if is_checkout else DEFAULT_FOLDER)
     lay_out(folder)
     print(f"The lessons are in {folder.resolve() / 'notebooks'}", flush=True)
+    if old := old_lessons(folder):
+        print(
+            "These lessons are from an older seglab, and may not run: "
+            f"{', '.join(lesson.name for lesson in old)}.\n"
+            "For new ones, run `seglab lab` with the name of a new folder, or ask your instructor "
+            "for a new handout. Your copies are left as they are.",
+            flush=True,
+        )
     serve(folder, port=arguments.port, browser=not arguments.no_browser)
 
 

@@ -88,12 +88,18 @@ class Trial:
                 f"it takes more than {self.needed:{style}} to count as separate groups."
             )
         stable = int((self.stability >= STABLE).sum())
-        reasons = [
+        return [
             gap,
             f"{len(self.stabilities)} resamples of the rows find {stable} of the "
             f"{len(self.stability)} segments again. The lowest stability is "
             f"{self.stability.min():.2f} out of 1, and {STABLE} counts as stable.",
+            *self.objections,
         ]
+
+    @property
+    def objections(self) -> list[str]:
+        """What makes the segments "constructed", however stable and separate they are."""
+        reasons = []
         if self.bic > self.bic_of_fewer:
             reasons.append("Fewer classes explain the data as well (their BIC is lower).")
         if self.has_sliver:

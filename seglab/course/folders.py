@@ -1,5 +1,6 @@
 """Lay the course out in a folder: `notebooks/` beside `data/`, as in a checkout."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from nbformat import NotebookNode
 from seglab.tables.datasets import bundled_folder
 
 SOLUTIONS_HEADING = "## Worked solutions"
+EDITION = 2  # of the lessons, kept in their metadata; raise it when old copies would no longer run
 
 
 def own_course() -> Path:
@@ -40,6 +42,19 @@ def lay_out(folder: Path) -> None:
     copy_missing(own_course() / "data", folder / "data")
     if not _is_handout(folder):  # there, a missing lesson was held back on purpose
         copy_missing(own_course() / "notebooks", folder / "notebooks")
+
+
+def old_lessons(folder: Path) -> list[Path]:
+    """The copies of seglab's lessons in `folder` that were made for an earlier release."""
+    copies = [folder / "notebooks" / lesson.name for lesson in lessons_in(own_course())]
+    return [copy for copy in copies if _edition(copy) < EDITION]
+
+
+def _edition(lesson: Path) -> int:
+    try:
+        return int(json.loads(lesson.read_bytes())["metadata"].get("seglab", {}).get("edition", 1))
+    except (OSError, ValueError, LookupError, TypeError):  # absent, or for Jupyter to complain of
+        return EDITION
 
 
 def _is_handout(folder: Path) -> bool:

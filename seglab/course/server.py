@@ -1,5 +1,7 @@
 """Open JupyterLab on the course, at its first lesson."""
 
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,7 +25,13 @@ def serve(folder: Path, *, port: int | None = None, browser: bool = True) -> Non
         options.append(f"--port={port}")
     if not browser:
         options.append("--no-browser")
-    LabApp.initialize_server(options).start()
+    # If it fails, the lessons compile for themselves and show why.
+    command = [sys.executable, "-P", "-m", "seglab.course.warm_up"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiling:
+        try:
+            LabApp.initialize_server(options).start()
+        finally:
+            compiling.terminate()
 
 
 def save_labs_as_stills(model: dict[str, Any], **_: Any) -> None:

@@ -23,7 +23,7 @@ from seglab.fast.threads import in_parallel, spans
 BLANK = -1  # the number of "not answered"
 PEOPLE_PER_CALL = 10_000
 PEOPLE_A_COMBINATION, MOST_COMBINATIONS = 30, 700
-FAINTEST = -600.0  # a logarithm: no class is ever quite empty, and no sum turns subnormal
+FAINTEST = -500.0  # a logarithm: no class is ever quite empty, and no sum turns subnormal
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,8 @@ class People:
         choices = [[*range(*span), BLANK] for span in pairwise(self.edges.tolist())]
         most = min(len(self) // PEOPLE_A_COMBINATION, MOST_COMBINATIONS)
         bundles = list(_runs(list(map(len, choices)), most))
-        combined, parts = np.zeros((len(bundles), len(self)), np.uint32), []
+        combined = np.zeros((len(bundles), len(self)), np.uint32)
+        parts: list[tuple[int, ...]] = []
         for combination, questions in zip(combined, bundles, strict=True):
             for q in questions:  # a question's choices are the digits of a combination's number
                 digits = np.arange(-self.edges[q], len(choices[q]), dtype=np.int32).view(np.uint32)

@@ -55,17 +55,15 @@ class Rows:
 
     def means(self, labels: Ints, n_clusters: int) -> Floats:
         """Each cluster's weighted mean, or NaN if it has no weight."""
+        means = np.empty((n_clusters, self.X.shape[1]))
         is_latest = labels is self._labels and n_clusters == len(self._centers)
-        if is_latest:
-            running = self._totals.sum(axis=0)
-            totals, gone = running[:, :-2], running[:, -2:]
-            remains = np.add.reduceat(np.abs(totals), (0, self.X.shape[1]), axis=1)
-            if (gone < WORN * remains).all():
-                return totals[:, :-1] / totals[:, -1:]
-        totals = self.totals(labels, n_clusters)
-        if is_latest:
-            self._totals[:], self._totals[0, :, :-2] = 0, totals
-        return totals[:, :-1] / np.where(totals[:, -1:] > 0, totals[:, -1:], np.nan)
+        if not (is_latest and _divide(self._totals, means)):
+            afresh = np.zeros((1, n_clusters, self.X.shape[1] + 3))
+            afresh[0, :, :-2] = self.totals(labels, n_clusters)
+            _divide(afresh, means)
+            if is_latest:
+                self._totals[:1], self._totals[1:] = afresh, 0
+        return means
 
     def totals(self, labels: Ints, n_clusters: int) -> Floats:
         """Each cluster's weighted column sums, followed by its weight."""
@@ -205,3 +203,24 @@ def _search(
                     for j in range(width):
                         totals[left, j] -= weight * block[j, i]
                         totals[left, width + 1] += weight * abs(block[j, i])
+
+
+@kernel
+def _divide(totals: Floats, means: Floats) -> bool:
+    """Fill in the means. Returns whether they can be trusted."""
+    width, is_sound = means.shape[1], True
+    for cluster in range(len(means)):
+        weight = weight_gone = size = size_gone = 0.0
+        for piece in range(len(totals)):
+            weight += totals[piece, cluster, width]
+            weight_gone += totals[piece, cluster, width + 2]
+            size_gone += totals[piece, cluster, width + 1]
+        for j in range(width):
+            total = 0.0
+            for piece in range(len(totals)):
+                total += totals[piece, cluster, j]
+            means[cluster, j] = total / weight
+            size += abs(total)
+        if weight_gone > WORN * weight or size_gone > WORN * size:
+            is_sound = False
+    return is_sound

@@ -1,7 +1,6 @@
 """Watch a self-organizing map sort colours."""
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 
 import ipywidgets as widgets
 import numpy as np
@@ -10,12 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from sklearn.base import clone
 
 from seglab import plots
-from seglab.labs.columns import complete_rows, measurements, sample_rows
-from seglab.labs.controls import checkbox, choice, half_row, slider
-from seglab.labs.lab import Lab
-from seglab.methods.som import SOM, State
+from seglab.fast.arrays import Floats
+from seglab.labs.engine.columns import excerpt, measurements
+from seglab.labs.engine.controls import checkbox, choice, half_row, slider
+from seglab.labs.engine.lab import Lab
+from seglab.labs.engine.own_step import OwnStep
+from seglab.methods.grid import Grid
+from seglab.methods.som import SOM, Schedule, State
 from seglab.methods.validation import Table, check_count, numeric_matrix
 from seglab.plots.maps import are_colors, as_colors
 from seglab.plots.style import INK
@@ -36,6 +39,9 @@ class ColorMapLab(Lab):
     square. `lab.model` is the `SOM` on show, and `lab.data` holds its rows: those without gaps,
     sampled down to 2,000.
 
+    `step(weights, x, rate, sigma)` is your own training step, which returns the new weights. The
+    map is then one line of `side` cells.
+
     >>> lab = ColorMapLab(side=12)
     >>> lab.model.weights_.shape, lab.go_to(0).state.step
     ((12, 12, 3), 0)
@@ -50,12 +56,13 @@ class ColorMapLab(Lab):
         *,
         sigma: float | None = None,
         learning_rate: float = 0.5,
+        step: Callable[[Floats, Floats, float, float], Floats] | None = None,
         random_state: int = 0,
     ) -> None:
         table = load_colors() if table is None else table
-        complete, gap_note = complete_rows(measurements(table, at_least=1))
-        self._table, sample_note = sample_rows(complete, MOST_ROWS)
-        self._note = gap_note + sample_note
+        numbers = measurements(table, at_least=1)
+        self._table, self.notes = excerpt(numbers, MOST_ROWS, allow_gaps=False)
+        self._step = None if step is None else OwnStep(step)
         self._has_swatches = len(self._table) <= MOST_SWATCHES
         self._is_in = np.ones(len(self._table), dtype=bool)
         self._seed = check_count("random_state", random_state, at_least=0)
@@ -64,7 +71,7 @@ class ColorMapLab(Lab):
 
         self._sigma = slider("Starting radius", side / 2 if sigma is None else sigma, 0.5, 25, 0.5)
         self._rate = slider("Learning rate", learning_rate, 0.05, 1, 0.05)
-        self._side = slider("Cells a side", side, 2, 60)
+        self._side = slider("Cells in the line" if step else "Cells a side", side, 2, 60)
         self._topology = choice("Grid", {"Square": "rectangular", "Hexagonal": "hexagonal"})
         self._mode = choice("Learning", {"Online": "online", "Batch": "batch"})
         self._marked = checkbox("Mark best cells and radius", self._has_swatches)
@@ -74,12 +81,13 @@ class ColorMapLab(Lab):
             self.hint = "Click a swatch to leave it out or bring it back."
         if not are_colors(numeric_matrix(self._table)):
             channels = zip(("Red", "Green", "Blue"), self._table.columns, strict=False)
-            self._note += "".join(f" {channel} shows {name}." for channel, name in channels)
+            self.notes = [*self.notes, *(f"{channel} shows {name}." for channel, name in channels)]
         elif self._has_swatches:
             self._picker = widgets.ColorPicker(value="#00ffff", **half_row("New colour"))
             buttons = [self._picker, self.button("Add colour", self._add_color), *buttons]
+        kinds = [] if step else [self._topology, self._mode]
         super().__init__(
-            settings=[self._sigma, self._rate, self._side, self._topology, self._mode],
+            settings=[self._sigma, self._rate, self._side, *kinds],
             options=[self._marked],
             buttons=buttons,
         )
@@ -91,7 +99,7 @@ class ColorMapLab(Lab):
         # The default length suits a few colours, but on a long table it would stall the sliders.
         is_long = not is_batch and len(self.data) > MOST_SWATCHES
         self._som = SOM(
-            (self._side.value, self._side.value),
+            (1 if self._step else self._side.value, self._side.value),
             topology=self._topology.value,
             mode=self._mode.value,
             n_epochs=MOST_STEPS / len(self.data) if is_long else None,
@@ -100,7 +108,8 @@ class ColorMapLab(Lab):
             init="random",
             random_state=self._seed,
         )
-        return list(self._som.steps(self.data))
+        trainer = _OwnSOM(self._som, self._step) if self._step else self._som
+        return self.until_it_fails(trainer.steps(self.data))
 
     def set_up(self, figure: Figure) -> None:
         grid = figure.add_gridspec(3, 2, width_ratios=(1.3, 1), height_ratios=(0.7, 1, 1))
@@ -117,6 +126,8 @@ class ColorMapLab(Lab):
     def draw(self, state: State) -> None:
         som = self._shown = self.model_at(state)
         plots.som_map(som, self.map, state=state)
+        if self._step:
+            self.map.set_aspect(self._side.value / 2)  # tall stripes, not a thread of squares
         if self._marked.value:
             self._mark_best_cells(som, state)
         if self._has_swatches:
@@ -137,11 +148,11 @@ class ColorMapLab(Lab):
         return (
             f"{unit} {state.step:,} of {state.n_steps:,}: radius {state.sigma:.2f}{rate}. "
             f"Quantization error {self._shown.quantization_error(state.X):.3f}, "
-            f"topographic error {self._shown.topographic_error(state.X):.2f}.{self._note}"
+            f"topographic error {self._shown.topographic_error(state.X):.2f}."
         )
 
     def model_at(self, state: State) -> SOM:
-        return copy(self._som).adopt(state)
+        return clone(self._som).adopt(state)
 
     def press(self, ax: Axes, x: float, y: float) -> None:
         swatch = round(np.clip(y, 0, 1)) * SWATCHES_A_ROW + round(np.clip(x, 0, SWATCHES_A_ROW - 1))
@@ -179,3 +190,20 @@ class ColorMapLab(Lab):
     def _new_start(self) -> None:
         self._seed += 1
         self.refit()
+
+
+class _OwnSOM(SOM):
+    """The same start, schedule and rows as `som`, with a student's step."""
+
+    def __init__(self, som: SOM, step: OwnStep) -> None:
+        super().__init__(**som.get_params())
+        self.step = step
+
+    def _train(
+        self, cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range,
+        rng: np.random.Generator,
+    ) -> Floats:  # fmt: skip
+        for step in steps:
+            x, (sigma, rate) = X[rng.integers(len(X))], schedule.at(step)
+            (cells,) = self.step(cells, x, rate, sigma, returns={"weights": cells.shape})
+        return cells

@@ -1,6 +1,6 @@
 """Drag the cut through a tree, and replay the merges that built it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,20 @@ from matplotlib.figure import Figure
 from sklearn.preprocessing import StandardScaler
 
 from seglab import plots
-from seglab.labs.columns import complete_rows, measurements, sample_rows
-from seglab.labs.controls import checkbox, choice, slider
-from seglab.labs.lab import Lab
+from seglab.fast.arrays import Floats
+from seglab.labs.engine.columns import excerpt, measurements, shoppers
+from seglab.labs.engine.controls import checkbox, choice, slider
+from seglab.labs.engine.lab import Lab
+from seglab.labs.engine.own_step import OWN, OwnStep
 from seglab.methods.agglomerative import LINKAGES, Agglomerative
 from seglab.methods.divisive import Divisive
 from seglab.methods.tree import Tree
 from seglab.methods.validation import Table, as_table, check_count, numeric_matrix
 from seglab.plots.style import COLORS
 from seglab.plots.trees import HEADROOM, MOST_BOXES
-from seglab.tables.datasets import load_shopping
 
 MOST_ROWS = 5000
+MOST_OWN_ROWS = 300  # a student's function is called about twice for each pair
 MOST_FRAMES = 200
 MOST_NAMES = 20  # more would overlap under so narrow a tree
 
@@ -31,6 +33,9 @@ class DendrogramLab(Lab):
     `linkage` is one of `Agglomerative`'s, or "divisive". Play replays the last 200 merges.
     `lab.model` is the tree with the cut on show, and `lab.data` holds the rows that it was fitted
     on: those without gaps, sampled down to 5,000, and standardized if that is ticked.
+
+    `step(A, B)` is your own linkage, which returns how far apart two arrays of rows are. The lab
+    then opens on it, and samples 300 rows.
 
     >>> lab = DendrogramLab([[0], [1], [5], [7]], n_clusters=3, linkage="average")
     >>> lab.controls["Groups"].value = 2
@@ -49,22 +54,24 @@ class DendrogramLab(Lab):
         linkage: str = "ward",
         columns: Sequence[Any] | None = None,
         standardize: bool = False,
+        step: Callable[[Floats, Floats], float] | None = None,
     ) -> None:
-        rows = load_shopping().iloc[:, -2:] if table is None else as_table(table)
+        rows = shoppers() if table is None else as_table(table)
         if columns is None:
             rows = measurements(rows, at_least=1)
         elif missing := [name for name in columns if name not in rows.columns]:
             raise ValueError(f"The table lacks {missing}. It has {rows.columns.tolist()}.")
         else:
             rows = rows[list(columns)]
-        complete, gap_note = complete_rows(rows)
-        self._table, sample_note = sample_rows(complete, MOST_ROWS)
-        self._note = gap_note + sample_note
+        most = MOST_ROWS if step is None else MOST_OWN_ROWS
+        self._table, self.notes = excerpt(rows, most, allow_gaps=False)
         self._names = self._table.index.tolist() if len(self._table) <= MOST_NAMES else None
-        self._dragged: tuple[int, float] | None = None  # a number of groups, and the cut's height
+        self._dragged: dict[int, float] = {}  # the cut's height, under its number of groups
 
-        methods = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
-        self._linkage = choice("Linkage", methods, linkage)
+        methods: dict[str, Any] = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
+        if step is not None:
+            methods[OWN] = _as_linkage(OwnStep(step))
+        self._linkage = choice("Linkage", methods, methods.get(OWN, linkage))
         self._groups = slider("Groups", check_count("n_clusters", n_clusters), 1, len(COLORS))
         self._standardize = checkbox("Standardize the columns", standardize)
         self._groups.observe(self._follow_slider, "value")
@@ -85,7 +92,7 @@ class DendrogramLab(Lab):
             self.data[:] = StandardScaler().fit_transform(self.data.to_numpy())
         linkage = self._linkage.value
         tree = Divisive(1) if linkage == "divisive" else Agglomerative(1, linkage=linkage)
-        self._tree, self._dragged = tree.fit(self.data), None
+        self._tree, self._dragged = tree.fit(self.data), {}
         self.stage.reset()  # the heights may need more or less room
         n_different = int(np.count_nonzero(self._tree.cut_heights())) + 1
         return range(min(n_different, MOST_FRAMES), 0, -1)
@@ -95,7 +102,7 @@ class DendrogramLab(Lab):
 
     def draw(self, state: int) -> None:
         model = self.model_at(state)
-        height = self._dragged[1] if self._dragged and self._dragged[0] == state else None
+        height = self._dragged.get(state)
         plots.dendrogram(
             model, self.branches, height=height, leaf_names=self._names, max_leaves=MOST_FRAMES
         )
@@ -118,7 +125,7 @@ class DendrogramLab(Lab):
             text += f" Gap to the next: {_rounded(self._tree.gaps()[state])}."
         if state > MOST_BOXES and sizes[-1] == 1:
             text += " Grey points are still alone."
-        return text + self._note
+        return text
 
     def model_at(self, state: int) -> Tree:
         return self._tree.recut(state)
@@ -131,8 +138,9 @@ class DendrogramLab(Lab):
             heights = self._tree.cut_heights()
             # Any higher would stretch the axis under the pointer.
             height = float(np.clip(y, 0, HEADROOM * heights.max(initial=0)))
-            self._dragged = int((heights > height).sum()) + 1, height
-            self._show_groups(min(self._dragged[0], len(self.states)))
+            n_groups = int((heights > height).sum()) + 1
+            self._dragged = {n_groups: height}
+            self._show_groups(min(n_groups, len(self.states)))
 
     def _show_groups(self, n_groups: int) -> None:
         with self.updating():
@@ -150,8 +158,12 @@ class DendrogramLab(Lab):
 
     def _cut_at_longest_gap(self) -> None:
         if self.states:
-            self._dragged = None
+            self._dragged = {}
             self._show_groups(self._tree.recut().n_clusters_)
+
+
+def _as_linkage(step: OwnStep) -> Callable[[Floats, Floats], float]:
+    return lambda A, B: float(*step(A, B, returns={"distance": ()}))
 
 
 def _rounded(height: float) -> str:

@@ -1,7 +1,8 @@
 """Place k-means' starting centres by hand, and watch where they go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,18 @@ from matplotlib.ticker import EngFormatter
 
 from seglab import plots
 from seglab.fast.arrays import Floats
-from seglab.labs.columns import complete_rows, measurements, sample_rows
-from seglab.labs.controls import choice, slider
-from seglab.labs.lab import Lab
-from seglab.methods.kmeans import KMeans
+from seglab.labs.engine.columns import excerpt, measurements, shoppers
+from seglab.labs.engine.controls import choice, slider
+from seglab.labs.engine.lab import Lab
+from seglab.labs.engine.own_step import OwnStep
+from seglab.methods.kmeans import KMeans, State, assign
 from seglab.methods.validation import Table, check_count
 from seglab.plots.kmeans import step_name
 from seglab.plots.style import COLORS
-from seglab.tables.datasets import load_shopping
 
 MOST_ROWS = 20_000
 MOST_CLUSTERS = 50
+MOST_OWN_ROUNDS = 100
 BY_HAND = "by hand"
 STARTS = {"Random rows": "random", "k-means++": "k-means++", "Centres placed by hand": BY_HAND}
 REACH = 18  # pixels within which a press takes hold of a centre
@@ -33,7 +35,10 @@ class KMeansLab(Lab):
     `columns` are the two to open with, and the rest are on offer. They are used as they are, so
     scale unlike units first. `init` is "random", "k-means++" or an array of starting centres.
     `lab.model` is the `KMeans` on show, with its clusters renumbered by size as always, and
-    `lab.data` holds its rows: those without gaps, out of a sample of at most 20,000.
+    `lab.data` holds its rows: those without gaps, sampled down to 20,000.
+
+    `step(X, centers)` is your own round of k-means, which returns the new centres. The lab repeats
+    it until they stand still, for up to 100 rounds, and colours each row by its nearest centre.
 
     >>> lab = KMeansLab([[0, 0], [0, 2], [3, 0], [3, 2]], n_clusters=2, init="k-means++")
     >>> lab.model.cluster_centers_.shape
@@ -51,10 +56,11 @@ class KMeansLab(Lab):
         *,
         columns: Sequence[Any] | None = None,
         init: str | Table = "random",
+        step: Callable[[Floats, Floats], Floats] | None = None,
         random_state: int = 0,
     ) -> None:
-        table = load_shopping().iloc[:, -2:] if table is None else table
-        self._table, self._sample_note = sample_rows(measurements(table, at_least=2), MOST_ROWS)
+        self._table = measurements(shoppers() if table is None else table, at_least=2)
+        self._step, self._pair = None if step is None else OwnStep(step), [-1, -1]
         names = self._table.columns.tolist()
         varying_first = sorted(names, key=lambda name: self._table[name].nunique() == 1)
         columns = varying_first[:2] if columns is None else list(columns)
@@ -82,8 +88,9 @@ class KMeansLab(Lab):
     def compute(self) -> Sequence[Any]:
         if self._across.index == self._up.index:
             raise ValueError("Across and Up are the same column. Choose two different ones.")
-        pair = self._table.iloc[:, [self._across.index, self._up.index]]
-        self.data, self._gap_note = complete_rows(pair)
+        if (pair := [self._across.index, self._up.index]) != self._pair:
+            self.data, self.notes = excerpt(self._table.iloc[:, pair], MOST_ROWS, allow_gaps=False)
+            self._pair = pair
         can_place = self._placed is not None and len(self._placed) == self._k.value
         if self._init.value == BY_HAND and not can_place:
             self._init.value = "random"
@@ -91,9 +98,11 @@ class KMeansLab(Lab):
         self._kmeans = KMeans(
             self._k.value, init=init, n_init=1, refine=False, random_state=self._seed
         )
-        states = list(self._kmeans.steps(self.data))
-        self._placed = states[0].centers
-        return states
+        run = self._kmeans.steps(self.data)
+        start = next(run)
+        self._placed = start.centers
+        rest = self._own_rounds(self._step, start) if self._step else run
+        return [start, *self.until_it_fails(rest)]
 
     def set_up(self, figure: Figure) -> None:
         self.plane, self.curve = figure.subplots(1, 2, width_ratios=(1.75, 1))
@@ -109,18 +118,23 @@ class KMeansLab(Lab):
         self.curve.yaxis.set_major_formatter(EngFormatter(sep=""))
 
     def describe(self, state: Any) -> str:
+        before = self.states[self.position - 1]
         if state.phase == "start":
             event = "The centres are placed, and no row is assigned yet."
         elif state.phase == "move":
-            event = "Each centre went to the mean of its rows."
-        elif (before := self.states[self.position - 1].labels) is None:
+            by_whom = "Your function moved the centres."
+            event = by_whom if self._step else "Each centre went to the mean of its rows."
+        elif before.labels is None:
             event = "Each row joined its nearest centre."
         else:
-            event = f"Rows that changed cluster: {np.sum(before != state.labels):,}."
-        ending = " Finished." if state is self.states[-1] else ""
+            event = f"Rows that changed cluster: {np.sum(before.labels != state.labels):,}."
+        ending = ""
+        if self.is_finished:
+            ending = (
+                " Finished." if state.phase == "assign" else " Still moving; the lab stops here."
+            )
         inertia = f"{state.inertia:,.0f}" if state.inertia >= 1000 else f"{state.inertia:.4g}"
-        notes = self._sample_note + self._gap_note
-        return f"{step_name(state)}. {event} Inertia {inertia}.{ending}{notes}"
+        return f"{step_name(state)}. {event} Inertia {inertia}.{ending}"
 
     def model_at(self, state: Any) -> KMeans:
         return copy(self._kmeans).adopt(state)
@@ -167,3 +181,18 @@ class KMeansLab(Lab):
         self._seed += 1
         self._placed = None
         self.refit()
+
+    def _own_rounds(self, step: OwnStep, state: State) -> Iterator[State]:
+        """Lloyd's loop with the student's round in it. The centres, not the labels, must settle."""
+        rows, tiny = state.rows, 1e-9 * np.ptp(state.rows.X, axis=0)
+        for iteration in range(1, MOST_OWN_ROUNDS + 1):
+            centers = state.centers
+            (moved,) = step(rows.X, centers, returns={"centres": centers.shape}, some_nan=True)
+            if np.isnan(moved).any():  # the exercise lets a student ignore empty clusters
+                self.screen.notice = "Where your function gave NaN, the centre stayed in its place."
+                moved = np.where(np.isnan(moved), centers, moved)
+            labels = assign(rows, centers)
+            yield (state := replace(state, phase="assign", iteration=iteration, labels=labels))
+            if (np.abs(moved - centers) <= tiny).all():
+                return
+            yield (state := replace(state, phase="move", centers=moved))

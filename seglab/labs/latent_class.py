@@ -1,9 +1,10 @@
 """Watch EM pull latent classes apart, and let BIC say how many there are."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from seglab import plots
-from seglab.labs.columns import sample_rows
-from seglab.labs.controls import checkbox, choice, slider
-from seglab.labs.lab import Lab
+from seglab.labs.engine.columns import excerpt
+from seglab.labs.engine.controls import checkbox, choice, slider
+from seglab.labs.engine.lab import Lab
+from seglab.labs.engine.own_step import OWN, OwnStep, StepError
+from seglab.methods.em import RAREST, expect
 from seglab.methods.latent_class import LatentClass, NotIdentifiedError, State
 from seglab.methods.validation import Table, as_table, check_count
 from seglab.plots.style import INK, NEUTRAL, group_color, group_marker
@@ -25,9 +28,17 @@ MOST_ROWS = 5_000
 MOST_CLASSES = 6
 MOST_LINES = 16
 MOST_CODES = 10  # a numeric column with more values than this is a measurement
+MOST_ROUNDS = 3000
+PLAIN_TOL = 1e-9
 N_FRAMES = 50
+BEST, PLAIN = "Best of 100 starts, with leaps", "One start, plain EM steps"
 
-Run = tuple[LatentClass, list[State]]
+
+class Run(NamedTuple):
+    """A fitted model, and its early rounds with ever fewer of the later ones."""
+
+    model: LatentClass
+    states: list[State]
 
 
 class LatentClassLab(Lab):
@@ -36,6 +47,10 @@ class LatentClassLab(Lab):
     Ids, dates and free text are left out. Unless `continuous` names them, the measurements are
     the numeric columns with more than ten values. `lab.model` is the `LatentClass` on show, and
     `lab.data` holds its rows: at most 5,000, sampled.
+
+    `step(answers, shares, yes)` is your own EM step, which returns the new `shares` and `yes`. The
+    lab then opens on it, and makes every column a yes/no question: numbers are split at the
+    median, and other answers into the commonest and the rest. Rows with gaps are left out.
 
     >>> lab = LatentClassLab([["a", "a", "a"]] * 3 + [["b", "b", "b"]], n_classes=2)
     >>> lab.model.shares_.round(2).tolist()
@@ -52,10 +67,14 @@ class LatentClassLab(Lab):
         n_classes: int = 3,
         *,
         continuous: Collection[Any] | None = None,
+        step: Callable[..., Any] | None = None,
         random_state: int = 0,
     ) -> None:
         table = load_consumers().drop(columns="Segment") if table is None else as_table(table)
-        self._table, self._sample_note = sample_rows(_answers(table), MOST_ROWS)
+        self._table, self.notes = excerpt(_answers(table), MOST_ROWS, allow_gaps=step is None)
+        self._step = None if step is None else OwnStep(step)
+        if self._step:
+            self._table, continuous = _yes_or_no(self._table), []
         n_values = self._table.select_dtypes("number").nunique()
         continuous = n_values.index[n_values > MOST_CODES] if continuous is None else continuous
         self._measured = [continuous] if isinstance(continuous, str) else list(continuous)
@@ -66,8 +85,7 @@ class LatentClassLab(Lab):
         self._best_runs: dict[tuple[bool, int], Run] = {}
 
         self._k = slider("Classes", check_count("n_classes", n_classes), 1, MOST_CLASSES)
-        runs = {"Best of 100 starts, with leaps": True, "One start, plain EM steps": False}
-        self._search = choice("Run", runs)
+        self._search = choice("Run", [OWN, BEST, PLAIN] if step else [BEST, PLAIN])
         self._split = checkbox("Split numbers at the median")
         self._split.observe(lambda _: self.stage.reset(), "value")
         super().__init__(
@@ -82,12 +100,13 @@ class LatentClassLab(Lab):
         self.bics = {}
         for k in range(1, self._k.max + 1):
             with suppress(NotIdentifiedError):
-                self.bics[k] = self._best_run(k)[0].bic_
-        if self._search.value:
+                self.bics[k] = self._best_run(k).model.bic_
+        if self._search.value == BEST:
             self._fitted, states = self._best_run(self._k.value)
         else:
-            plain = {"n_init": 1, "accelerate": False, "tol": 1e-9, "max_iter": 3000}
-            self._fitted, states = self._run(self._k.value, random_state=self._seed, **plain)
+            plain = {"n_init": 1, "accelerate": False, "tol": PLAIN_TOL, "max_iter": MOST_ROUNDS}
+            step = self._step if self._search.value == OWN else None
+            self._fitted, states = self._run(self._k.value, step, random_state=self._seed, **plain)
         if len(self._fitted.probabilities_) + len(self._fitted.means_) > MOST_LINES:
             self.stage.reset()  # other lines may be on show, with longer labels
         return states
@@ -132,7 +151,7 @@ class LatentClassLab(Lab):
     def describe(self, state: Any) -> str:
         model = self.model_at(state)
         ending = ""
-        if state is self.states[-1]:
+        if self.is_finished:
             to_go = self._to_go(state)
             ending = (
                 f" Stopped {to_go:,.2f} short of the best fit." if to_go >= 0.01 else " Finished."
@@ -140,7 +159,6 @@ class LatentClassLab(Lab):
         return (
             f"Round {state.iteration}: log-likelihood {state.log_likelihood:,.2f}, BIC "
             f"{model.bic_:,.1f}, relative entropy {model.relative_entropy_:.2f}.{ending}"
-            f"{self._sample_note}"
         )
 
     def model_at(self, state: Any) -> LatentClass:
@@ -156,25 +174,66 @@ class LatentClassLab(Lab):
             self.go_to(int(np.argmin([abs(each.iteration - x) for each in self.states])))
 
     def _to_go(self, state: State) -> float:
-        best = self._best_run(self._k.value)[0]
+        best = self._best_run(self._k.value).model
         return max(0.0, best.log_likelihood_ - state.log_likelihood)
 
     def _best_run(self, k: int) -> Run:
         if (key := (self._split.value, k)) not in self._best_runs:
-            self._best_runs[key] = self._run(k, random_state=self._first_seed)
+            self._best_runs[key] = self._run(k, None, random_state=self._first_seed)
         return self._best_runs[key]
 
-    def _run(self, k: int, **settings: Any) -> Run:
-        """A fitted model, and its early rounds with ever fewer of the later ones."""
+    def _run(self, k: int, step: OwnStep | None, **settings: Any) -> Run:
         model = LatentClass(k, continuous=[] if self._split.value else self._measured, **settings)
-        states = list(model.steps(self.data))
+        run = model.steps(self.data)
+        states = self.until_it_fails(_own_rounds(step, next(run)) if step else run)
         shown = np.unique(np.geomspace(1, len(states), N_FRAMES).round().astype(int))
-        return model, [states[number - 1] for number in shown]
+        return Run(model.adopt(states[-1]), [states[number - 1] for number in shown])
 
     def _new_start(self) -> None:
         self._seed += 1
-        self._search.value = False
+        if self._search.value == BEST:
+            self._search.value = OWN if self._step else PLAIN
         self.refit()
+
+
+def _own_rounds(step: OwnStep, state: State) -> Iterator[State]:
+    """EM with the student's step. A question's second answer is its yes."""
+    people = state.survey.people
+    answers = (people.answers.T[state.survey.person_of_row] % 2).astype(int)
+    shares, yes = state.classes.shares, state.classes.chances[:, 1::2]
+    yield state
+    for iteration in range(1, MOST_ROUNDS + 1):
+        shapes = {"shares": shares.shape, "chances of yes": yes.shape}
+        shares, yes = step(answers, shares, yes, returns=shapes)
+        if shares.min() < 0 or abs(shares.sum() - 1) > 0.05:
+            raise StepError(f"Shares run from 0 to 1 and sum to 1. Yours are {shares.round(2)}.")
+        if np.abs(yes - 0.5).max() > 0.5 + 1e-9:
+            raise StepError(
+                f"Chances run from 0 to 1. Yours run from {yes.min():.3g} to {yes.max():.3g}."
+            )
+        chances = np.stack([1 - yes, yes], axis=2).reshape(len(yes), -1)
+        classes = state.classes._replace(
+            shares=np.fmax(shares / shares.sum(), RAREST), chances=np.fmax(chances, RAREST)
+        )
+        before, (_, by_person) = state.log_likelihood, expect(people, classes)
+        total = float((people.weights * by_person).sum())
+        yield (state := replace(state, iteration=iteration, log_likelihood=total, classes=classes))
+        if abs(total - before) <= PLAIN_TOL * len(answers):
+            return
+
+
+def _yes_or_no(table: pd.DataFrame) -> pd.DataFrame:
+    """Every column that varies, with exactly two answers."""
+    questions = {}
+    for name, column in table.items():
+        if column.nunique() > 2 and column.dtype.kind in "fiu":
+            column = _halves(column.astype(float))
+        elif column.nunique() > 2:
+            commonest = column.mode().iloc[0]
+            column = (column == commonest).map({True: str(commonest), False: f"not {commonest}"})
+        if column.nunique() == 2:
+            questions[name] = column.array
+    return pd.DataFrame(questions, table.index)
 
 
 def _halves(values: pd.Series) -> pd.Series:

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 
 from seglab import plots
 from seglab.analysis.preparation import prepare
-from seglab.labs.controls import checkbox, choice, half_row, slider
-from seglab.labs.customer_file import CustomerFile
-from seglab.labs.lab import Lab
+from seglab.labs.engine.controls import checkbox, choice, half_row, slider
+from seglab.labs.engine.customer_file import CustomerFile
+from seglab.labs.engine.lab import Lab
 from seglab.labs.verdict import METHOD_NAMES
 from seglab.methods.validation import Table, check_count
 from seglab.plots.segments import MOST_TRAITS
@@ -117,8 +117,7 @@ class SegmentLab(Lab):
 
     def describe(self, state: Segmentation) -> str:
         verdict = f"{state.k} {state.verdict} segments of {len(self.data):,} customers"
-        told = [f"{verdict} in {self._file.name}.", *state.reasons, *state.notes, self._file.notes]
-        return " ".join(told).strip()
+        return " ".join([f"{verdict} in {self._file.name}.", *state.reasons, *state.notes])
 
     def tabulate(self, state: Segmentation) -> pd.DataFrame:
         table = state.segments.reset_index().drop(columns="share").round(2)
@@ -128,7 +127,7 @@ class SegmentLab(Lab):
         return copy(state)
 
     def _offer_columns(self, customers: pd.DataFrame) -> None:
-        self.data, self._results = customers, {}
+        self.data, self._results, self.notes = customers, {}, self._file.notes
         self._columns.value, self._columns.options = (), list(customers.columns)
         self.stage.reset()
         wanted, self._first_columns = self._first_columns, None

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import minmax_scale
 
 from seglab import plots
-from seglab.analysis.unusual import rank_unusual
-from seglab.labs.controls import choice, slider
-from seglab.labs.lab import Lab
+from seglab.analysis.unusual import score_rows
+from seglab.labs.engine.controls import choice, slider
+from seglab.labs.engine.lab import Lab
 from seglab.methods.som import SOM
 from seglab.methods.validation import Table, as_numbers, as_table, check_count, check_number
 from seglab.plots.cells import ALERT
@@ -70,12 +70,12 @@ class UnusualLab(Lab):
 
         ignored = [ignore] if isinstance(ignore, str) else list(ignore)
         ignored += [] if label is None else [label]
-        numbered = self._table.reset_index(drop=True)
-        ranked = rank_unusual(numbered, ignore=ignored, random_state=self._seed).sort_index()
-        self._ids = ranked.iloc[:, :-4].columns
-        self._reasons = ranked.iloc[:, -1].to_numpy()
-        self._scores = {"score": ranked.iloc[:, -4].to_numpy()}
-        self.data = _scaled(self._table.drop(columns=ranked.attrs["left_out"]))
+        scores, self._ids, left_out = score_rows(
+            self._table, ignore=ignored, random_state=self._seed
+        )
+        self._reasons = scores["reasons"].to_numpy()
+        self._scores = {"score": scores["score"].to_numpy()}
+        self.data = _scaled(self._table.drop(columns=left_out))
         self._train()
         super().__init__(
             settings=[self._top, self._measure], buttons=[self.button("New map", self._new_map)]
@@ -133,7 +133,7 @@ class UnusualLab(Lab):
         in_cell = self._som.labels_ == self._cell
         table = self._listing(in_cell)
         flags = np.where(state[self._in_order(in_cell)], "flagged", "")
-        if self._ids.empty:
+        if not self._ids:
             table.insert(0, "row", table.index.to_flat_index(), allow_duplicates=True)
         table.insert(0, "", flags, allow_duplicates=True)
         return table

@@ -11,9 +11,9 @@ from seglab import plots
 from seglab.analysis.evidence import EVIDENCE_ROWS, Evidence, weigh_evidence
 from seglab.analysis.preparation import with_text_names
 from seglab.analysis.verdict import STABLE
-from seglab.labs.columns import sample_rows
-from seglab.labs.controls import choice, slider
-from seglab.labs.lab import Lab
+from seglab.labs.engine.columns import excerpt
+from seglab.labs.engine.controls import choice, slider
+from seglab.labs.engine.lab import Lab
 from seglab.methods.validation import Table, check_count
 from seglab.segmentation import Segmentation, segment
 
@@ -46,9 +46,11 @@ class VerdictLab(Lab):
     def __init__(
         self, table: Table | None = None, k: int = 3, *, gap: float = 6, random_state: int = 0
     ) -> None:
-        self._table, self._sample_note = None, ""
+        self._table = None
         if table is not None:
-            self._table, self._sample_note = sample_rows(with_text_names(table), EVIDENCE_ROWS)
+            self._table, self.notes = excerpt(
+                with_text_names(table), EVIDENCE_ROWS, allow_gaps=True
+            )
         self._seed = check_count("random_state", random_state, at_least=0)
         self._k = slider("Segments", check_count("k", k, at_least=2), 2, 8)
         self._method = choice("Method", METHOD_NAMES, "kmeans" if table is None else "auto")
@@ -89,7 +91,7 @@ class VerdictLab(Lab):
             f"{trial.verdict.capitalize()}. Lowest stability {trial.stability.min():.2f} "
             f"(the bar is {STABLE}); separation {trial.separation:.1f} "
             f"(the bar is {trial.needed:.1f}). "
-            f"{' '.join(trial.reasons[2:])}{self._sample_note}"
+            f"{' '.join(trial.objections)}"
         ).strip()
 
     def model_at(self, state: Evidence) -> Segmentation:

@@ -215,7 +215,9 @@ class Agglomerative(Tree):
         repeats = np.c_[firsts[copy_of], np.arange(len(pairs)), np.zeros(len(pairs))][~is_new]
         if len(firsts) == 1:
             return repeats
-        clusters = clusters_for(pairs.take(firsts), np.bincount(copy_of) * 1.0, self.linkage)
+        clusters = clusters_for(
+            pairs.take(firsts), np.bincount(copy_of).astype(float), self.linkage
+        )
         rest = np.fromiter(chain.from_iterable(merges(clusters)), float).reshape(-1, 3)
         rest[:, :2] = firsts[rest[:, :2].astype(np.intp)]
         if self.linkage != "centroid":  # the others' heights can fall only by rounding

@@ -126,7 +126,7 @@ def distinct(people: People) -> tuple[People, Ints]:
     merged_into, keys = pd.factorize(key)
     example = np.empty(len(keys), dtype=np.intp)
     example[merged_into] = np.arange(len(people))
-    return people.take(example, np.bincount(merged_into, people.weights)), merged_into
+    return people.take(example, np.bincount(merged_into, people.weights).astype(float)), merged_into
 
 
 def variance_floors(people: People) -> Floats:

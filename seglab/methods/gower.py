@@ -143,7 +143,9 @@ class Gower:
         if missing := [name for name in self.names if name not in table.columns]:
             raise ValueError(f"The data lacks {missing}, which this distance was fitted on.")
         described = zip(self.names, self.kinds, self.levels, strict=True)
-        return np.column_stack([_encode(table[name], *coding) for name, *coding in described])
+        return np.column_stack(
+            [_encode(table[name], kind, levels) for name, kind, levels in described]
+        )
 
 
 @dataclass

@@ -75,7 +75,7 @@ def lloyd(rows: Rows, centers: Floats) -> Iterator[State]:
 
 def refill_empty(rows: Rows, centers: Floats) -> Floats:
     """A centre without rows has NaN for a mean. Send it to the row that is worst served."""
-    while (empty := np.isnan(centers[:, 0])).any():
+    while np.count_nonzero(empty := np.isnan(centers[:, 0])):
         squared = nearest(rows.X, centers[~empty]).squared
         centers[empty.argmax()] = rows.X[np.where(rows.weights > 0, squared, -1).argmax()]
     return centers
@@ -102,7 +102,9 @@ def cut_short(
             if small_move:
                 is_last |= ((state.centers - previous.centers) ** 2).sum() <= small_move
             if few_rows:
-                is_last |= state.rows.weights[state.labels != previous.labels].sum() <= few_rows
+                is_last |= (
+                    state.rows.weights.compress(state.labels != previous.labels).sum() <= few_rows
+                )
             previous = state
 
 

@@ -20,7 +20,8 @@ def merge_table(merges: Floats, rows: Ints) -> Floats:
     array([[0., 1., 1., 2.],
            [2., 3., 4., 3.]])
     """
-    number, sizes, children = rows.tolist(), [1] * len(rows), []
+    number, sizes = rows.tolist(), [1] * len(rows)
+    children: list[int] = []
     for a, b in zip(*merges[:, :2].astype(np.intp).T.tolist(), strict=True):
         left, right, number[a] = number[a], number[b], len(sizes)
         children += left, right

@@ -19,6 +19,7 @@ from math import ceil
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.random import Generator
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -99,35 +100,6 @@ class Schedule(NamedTuple):
         return sigma, self.first_rate * (1 - progress)
 
 
-def _winners(X: Floats, cells: Floats) -> Ints:
-    weights, winners = as_columns(cells.reshape(-1, X.shape[1])), np.empty(len(X), np.intp)
-    in_parallel(
-        lambda rows: find_winners(weights, X[rows], winners[rows]), pieces(len(X), cells.size)
-    )
-    return winners
-
-
-def _online_steps(
-    cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range, rng: np.random.Generator
-) -> Floats:
-    weights = as_columns(cells)  # cells.T
-    for some in brief_spans(steps, work=cells.size):
-        drawn = X[rng.integers(len(X), size=len(some))]
-        learn_online(weights, grid, drawn, *schedule.at(some))
-    return weights.T[: len(cells)]
-
-
-def _batch_steps(
-    cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range, rng: np.random.Generator
-) -> Floats:
-    rows = Rows(X, np.ones(len(X)))
-    for step in steps:
-        # Without a tiny shake, rows that once share a winner may never part again.
-        shake = 1e-6 * (STARTS["sample"](X, grid, rng) - cells)
-        cells = learn_batch(cells + shake, grid, rows, schedule.at(step)[0])
-    return cells
-
-
 @dataclass
 class State:
     """The map after `step` of `n_steps`. An online step is one row; a batch step is an epoch."""
@@ -203,12 +175,11 @@ class SOM(ClusterMixin, BaseEstimator):
         n_frames = min(validation.check_count("n_frames", n_frames), schedule.n_steps)
         rng = validation.random_generator(self.random_state)
         cells = self._start(X, grid, rng)
-        train = _batch_steps if self.mode == "batch" else _online_steps
 
         done = 0
         for frame in range(n_frames + 1):
             until = schedule.n_steps * frame // n_frames
-            cells, done = train(cells, grid, X, schedule, range(done, until), rng), until
+            cells, done = self._train(cells, grid, X, schedule, range(done, until), rng), until
             sigma, rate = map(float, schedule.at(done))
             weights = cells.copy().reshape(grid.rows, grid.columns, -1)
             state = State(done, schedule.n_steps, sigma, rate, weights, grid, table, X)
@@ -266,6 +237,23 @@ class SOM(ClusterMixin, BaseEstimator):
         names = range(len(planes)) if self.columns_ is None else self.columns_
         return {name: self._on_grid(plane) for name, plane in zip(names, planes, strict=True)}
 
+    def _train(
+        self, cells: Floats, grid: Grid, X: Floats, schedule: Schedule, steps: range, rng: Generator
+    ) -> Floats:
+        """The cells' weights after some more steps."""
+        if self.mode == "online":
+            weights = as_columns(cells)  # cells.T
+            for some in brief_spans(steps, work=cells.size):
+                drawn = X[rng.integers(len(X), size=len(some))]
+                learn_online(weights, grid, drawn, *schedule.at(some))
+            return weights.T[: len(cells)]
+        rows = Rows(X, np.ones(len(X)))
+        for step in steps:
+            # Without a tiny shake, rows that once share a winner may never part again.
+            shake = 1e-6 * (STARTS["sample"](X, grid, rng) - cells)
+            cells = learn_batch(cells + shake, grid, rows, schedule.at(step)[0])
+        return cells
+
     def _cells(self) -> Floats:
         check_is_fitted(self)
         return self.weights_.reshape(-1, self.weights_.shape[-1])
@@ -306,7 +294,7 @@ class SOM(ClusterMixin, BaseEstimator):
         rate = validation.check_positive("learning_rate", self.learning_rate, high=1)
         return Schedule(n_steps, first, last, rate)
 
-    def _start(self, X: Floats, grid: Grid, rng: np.random.Generator) -> Floats:
+    def _start(self, X: Floats, grid: Grid, rng: Generator) -> Floats:
         if isinstance(self.init, str):
             validation.check_choice("init", self.init, STARTS)
             return STARTS[self.init](X, grid, rng)
@@ -314,3 +302,11 @@ class SOM(ClusterMixin, BaseEstimator):
         if np.shape(self.init) != shape:
             raise ValueError(f"init has shape {np.shape(self.init)}, but the map needs {shape}.")
         return validation.numeric_matrix(np.reshape(self.init, (-1, X.shape[1])))
+
+
+def _winners(X: Floats, cells: Floats) -> Ints:
+    weights, winners = as_columns(cells.reshape(-1, X.shape[1])), np.empty(len(X), np.intp)
+    in_parallel(
+        lambda rows: find_winners(weights, X[rows], winners[rows]), pieces(len(X), cells.size)
+    )
+    return winners

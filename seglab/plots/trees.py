@@ -136,6 +136,8 @@ def _height_title(model: Tree) -> str:
     linkage = model.get_params().get("linkage")
     if linkage is None:
         return "Height (diameter before the split)"
+    if callable(linkage):
+        return "Height (your linkage)"
     return f"Height ({'Ward' if linkage == 'ward' else linkage} linkage)"
 
 

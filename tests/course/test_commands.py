@@ -48,6 +48,19 @@ def test_laying_out_again_keeps_edits_and_restores_what_is_missing(tmp_path):
     assert edited.read_bytes() == b"my work" and deleted.exists()
 
 
+def test_lab_names_copies_of_the_lessons_from_an_older_release(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("seglab.course.server.serve", lambda *_, **__: None)
+    seglab("lab", tmp_path)
+    assert "older" not in capsys.readouterr().out
+    old, own = tmp_path / "notebooks" / LESSONS[2].name, tmp_path / "notebooks" / "mine.ipynb"
+    for path in (old, own):
+        nbformat.write(new_notebook(), path)
+    (tmp_path / "notebooks" / LESSONS[0].name).write_bytes(b"damaged")
+    seglab("lab", tmp_path)
+    assert f"older seglab, and may not run: {old.name}.\n" in capsys.readouterr().out
+    assert not nbformat.read(old, as_version=4).cells
+
+
 def test_the_handout_keeps_every_exercise_and_no_solution(tmp_path):
     seglab("handout", tmp_path)
     assert (tmp_path / "data" / "README.md").exists()

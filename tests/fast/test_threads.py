@@ -89,7 +89,7 @@ def interrupt_inside(function_name):
     ("model", "rows", "inside"),
     [
         (KMeans(50, n_init=200), 120_000, "lloyd"),
-        (SOM(n_epochs=10**9), 120_000, "_online_steps"),
+        (SOM(n_epochs=10**9), 120_000, "_train"),
         (SOM(mode="batch", n_epochs=10**9), 120_000, "learn_batch"),
         (LatentClass(9, continuous=range(6), n_init=300), 120_000, "em_step"),
         (LatentClass(9, continuous=range(6), n_init=1, tol=0), 120_000, "em_step"),

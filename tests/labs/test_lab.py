@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from seglab.labs import ColorMapLab, KMeansLab, Lab
-from seglab.labs.controls import checkbox, slider
-from seglab.labs.stage import Stage
+from seglab.labs.engine.controls import checkbox, slider
+from seglab.labs.engine.stage import Stage
 from tests.labs.sweep import point, sweep
 
 

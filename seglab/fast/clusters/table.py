@@ -39,7 +39,7 @@ class Table:
         squares: bool = False,
     ) -> None:  # fmt: skip
         self._unit = unit_for(distances) if squares else None
-        if squares:
+        if self._unit:
             distances /= self._unit
             distances **= 2
         n = self._n_left = len(sizes)

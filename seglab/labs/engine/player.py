@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from seglab.labs.screen import Screen
+from seglab.labs.engine.screen import Screen
 
 
 class Player(widgets.HBox):

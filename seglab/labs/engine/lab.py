@@ -1,15 +1,17 @@
 """What all labs share: settings give a list of states, and one state at a time is on show.
 
 To write a lab, subclass `Lab`. Make its controls (see controls.py), pass them to `Lab.__init__`
-last of all, and write these methods; kmeans.py is a full example.
+last of all, and write these methods; labs/kmeans.py is a full example.
 
 - `compute()` reads the settings and returns the states. With several, the lab can be played. A
-  ValueError is shown in the lab as a message.
+  ValueError is shown in the lab as a message. To run a student's function, call it through
+  `OwnStep`, and collect the states with `until_it_fails`.
 - `set_up(figure)` adds the axes, once. Whatever it draws stays, at no further cost. To have it run
   again, because what it drew or the room that labels need has changed, call `self.stage.reset()`.
 - `draw(state)` calls the ordinary plot functions on those axes. What it adds is wiped before the
   next frame. It is quickest with no legend and unchanged limits, ticks and titles.
-- `describe(state)` is the caption, and `model_at(state)` is what `lab.model` returns.
+- `describe(state)` is the caption, to which `notes` are added; `excerpt` gives those on sampling.
+- `model_at(state)` is what `lab.model` returns.
 - If wanted: `tabulate(state)` for a table below, and `press(ax, x, y)` and `drag(ax, x, y)` with a
   `hint`. These two may set controls or call `refit()`; one redraw follows. They work from the
   keyboard as well.
@@ -18,7 +20,7 @@ last of all, and write these methods; kmeans.py is a full example.
 import io
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -30,11 +32,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
-from seglab.labs.gif import unused_path, write_gif
-from seglab.labs.player import Player
-from seglab.labs.reruns import close_on_rerun, close_widget
-from seglab.labs.screen import Screen
-from seglab.labs.stage import Stage, with_caption
+from seglab.labs.engine.gif import unused_path, write_gif
+from seglab.labs.engine.own_step import StepError
+from seglab.labs.engine.player import Player
+from seglab.labs.engine.reruns import close_on_rerun, close_widget
+from seglab.labs.engine.screen import Screen
+from seglab.labs.engine.stage import Stage, with_caption
 
 MOST_GIF_FRAMES = 120
 
@@ -42,7 +45,7 @@ MOST_GIF_FRAMES = 120
 class Lab(ABC):
     """A live picture with controls. Changing one of `settings` refits; `options` only redraw.
 
-    >>> from seglab.labs.controls import slider
+    >>> from seglab.labs.engine.controls import slider
     >>> class PowersLab(Lab):
     ...     def __init__(self):
     ...         self.base = slider("Base", 2, 1, 9)
@@ -60,6 +63,7 @@ class Lab(ABC):
 
     size = (7.4, 3.9)  # inches; any wider would not fit a small window
     hint = ""  # what clicking or dragging does
+    notes: Sequence[str] = ()  # what every caption ends with
     frame_seconds = 0.5
     rewinds = False  # whether new settings go back to the first state, or keep their place
 
@@ -81,6 +85,7 @@ class Lab(ABC):
         self._lock = threading.RLock()  # JupyterLab may run controls beside a running cell
         self._is_updating = False
         self._needs_refit = True
+        self._failure = ""  # why the run ends where it does, if a student's function failed
 
         for control in settings:
             control.observe(lambda _: self.refit(), "value")
@@ -148,6 +153,11 @@ class Lab(ABC):
             self.player.scrubber.value = position + len(self.states) * (position < 0)
         return self
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether the state on show ends a run that nothing cut short."""
+        return self.position == len(self.states) - 1 and not self._failure
+
     def refit(self) -> None:
         """Compute the states again, and redraw."""
         with self.updating():
@@ -175,6 +185,16 @@ class Lab(ABC):
             finally:
                 self._is_updating = False
 
+    def until_it_fails(self, run: Iterable[Any]) -> list[Any]:
+        """The states of a run. If a student's function fails, the last frame says how."""
+        states = []
+        try:
+            for state in run:
+                states.append(state)
+        except StepError as error:
+            self._failure = str(error)
+        return states
+
     def button(self, label: str, action: Callable[[], str | None]) -> widgets.Button:
         """A button. The text that `action` returns, or the error that stops it, is shown."""
 
@@ -201,9 +221,8 @@ class Lab(ABC):
 
     def still(self) -> Image.Image:
         """The picture on show, with its caption."""
-        if self.screen.problem:
-            return with_caption(Image.new("RGB", (self._picture.width, 0)), self.screen.problem)
-        return with_caption(self._picture, self.screen.caption)
+        picture = self._picture if self.states else Image.new("RGB", (self._picture.width, 0))
+        return with_caption(picture, self.screen.problem or self.screen.caption)
 
     def close(self) -> None:
         """Take the lab off the page and free its widgets. `model` still works."""
@@ -225,7 +244,7 @@ class Lab(ABC):
     def _refit_if_needed(self) -> None:
         if not self._needs_refit:
             return
-        self.states = []
+        self.states, self._failure = [], ""
         self.screen.playing = False
         with self._reporting_problems():
             self.states = list(self.compute())
@@ -238,7 +257,12 @@ class Lab(ABC):
             return
         with self._reporting_problems():
             self._picture = self.stage.paint(lambda: self.draw(self.state))
-            self.screen.show(self._picture, self.describe(self.state), self.tabulate(self.state))
+            self.screen.show(self._picture, self._caption(), self.tabulate(self.state))
+            if self._failure and self.position == len(self.states) - 1:
+                self.screen.show_problem(self._failure)
+
+    def _caption(self) -> str:
+        return " ".join(filter(None, [self.describe(self.state), *self.notes]))
 
     @contextmanager
     def _reporting_problems(self) -> Iterator[None]:
@@ -254,7 +278,7 @@ class Lab(ABC):
         self._filming = position  # leaves the scrubber where it is
         try:
             picture = self.stage.paint(lambda: self.draw(self.state))
-            return with_caption(picture, self.describe(self.state))
+            return with_caption(picture, self._caption())
         finally:
             self._filming = None
 

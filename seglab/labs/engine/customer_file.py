@@ -10,8 +10,8 @@ import ipywidgets as widgets
 import pandas as pd
 
 from seglab.analysis.preparation import with_text_names
-from seglab.labs.controls import choice, half_row
-from seglab.labs.upload import Upload
+from seglab.labs.engine.controls import choice, half_row
+from seglab.labs.engine.upload import Upload
 from seglab.tables.columns import MEASURE_WORDS, is_id, match_names, name_words
 from seglab.tables.reading import ReadingNote, read_table
 from seglab.tables.rfm import rfm
@@ -31,7 +31,8 @@ class CustomerFile:
     ) -> None:
         is_path = isinstance(source, str | Path)
         self._given = None if is_path else source
-        self.name, self.notes = "your table", ""
+        self.name = "your table"
+        self.notes: list[str] = []  # what the reader left out or changed
         self._named, self._on_upload = dict(purchases or {}), on_upload
         self._table: pd.DataFrame | None = None
         self._customers: dict[tuple[str, ...], pd.DataFrame] = {}
@@ -74,19 +75,17 @@ class CustomerFile:
             source, self.name, self._given = path, Path(path).name, None
         elif source is None:
             raise ValueError("Type the path of a file and press Enter, or upload one.")
+        self.notes = []
         if isinstance(source, str | io.BytesIO):
             if isinstance(source, io.BytesIO):
                 source.seek(0)
             try:
-                with warnings.catch_warnings(action="ignore", category=ReadingNote):
-                    source = read_table(source)
+                source, self.notes = _read_with_notes(source)
             except ValueError as error:
                 advice = " To pass an argument, run SegmentLab(read_table(path, ...))."
                 raise ValueError(f"{self.name}: {error}{advice * ('=' in str(error))}") from None
             self._given = None  # frees an upload's bytes
-        table = with_text_names(source)
-        self.notes = " ".join(table.attrs.get("read_table", {}).get("notes", []))
-        return table
+        return with_text_names(source)
 
     def _offer(self, table: pd.DataFrame) -> None:
         """List the columns. A file counts as a log if it has those that were named for one."""
@@ -104,6 +103,12 @@ class CustomerFile:
         self.forget()
         self.name, self._given = name, file
         self._on_upload()
+
+
+def _read_with_notes(source: str | io.BytesIO) -> tuple[pd.DataFrame, list[str]]:
+    with warnings.catch_warnings(record=True, action="always", category=ReadingNote) as caught:
+        table = read_table(source)
+    return table, [str(each.message) for each in caught or [] if each.category is ReadingNote]
 
 
 def _likeliest(table: pd.DataFrame, role: str) -> str:

@@ -100,6 +100,15 @@ def test_the_stored_form_is_clean_and_small(lesson, path):
     assert path.stat().st_size < 1_500_000
 
 
+def test_a_lesson_imports_only_names_that_the_manual_documents(lesson):
+    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    documented = set(re.findall(r"\w+", " ".join(re.findall("`[^`\n]+`", manual))))
+    source = "\n".join(cell.source for cell in code_cells(lesson))
+    for module, names in re.findall(r"^from (seglab\S*) import (.*)", source, flags=re.M):
+        wanted = {*module.split("."), *(name.split()[0] for name in names.split(","))}
+        assert wanted <= documented
+
+
 def test_links_lead_to_lessons_or_files_that_travel_with_them(lesson, path):
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose(lesson.cells)):
         linked = (path.parent / target).resolve()

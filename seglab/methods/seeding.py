@@ -132,14 +132,17 @@ def good_start(
 def _stand_in(rows: Rows, k: int, rng: Generator) -> Rows:
     """A weighted sample on which any centres have about the inertia that they have on all rows.
 
-    Half of it is drawn by distance from rough centres, so that a small, far group is never missed.
+    Half is drawn by distance from rough centres, and half evenly from their clusters. So a small,
+    far group is drawn whether or not it has one of those centres.
     """
     X, weights, size = rows.X, rows.weights, max(SAMPLE_ROWS, ROWS_A_CLUSTER * k)
     if len(X) <= max(LONG, 2 * size):
         return rows
     rough = plus_plus_start(_sample(rows, weights, size, rng), k, rng)
-    far = weights * nearest(X, rough).squared
-    some = _sample(rows, weights / weights.sum() + far / (far.sum() or 1), size, rng)
+    labels, squared, *_ = nearest(X, rough)
+    by_cluster = weights / (k * np.bincount(labels, weights).clip(1e-300)[labels])
+    by_distance = weights * squared
+    some = _sample(rows, by_cluster + by_distance / (by_distance.sum() or 1), size, rng)
     return some if count_distinct(some.X, some.weights, enough=k) == k else rows
 
 

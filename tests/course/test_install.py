@@ -117,6 +117,13 @@ def test_lab_serves_writable_copies_of_the_lessons(server):
     assert b"JupyterLab" in fetch(f"{server['url']}lab?token={server['token']}")
 
 
+def test_lab_compiles_in_the_background(server):
+    deadline = time.monotonic() + 240
+    while not list(server["folder"].parent.rglob("som.learn_online*.nbi")):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
 def test_lab_is_local_and_wants_its_token(server):
     assert server["hostname"] == "127.0.0.1" and len(server["token"]) >= 32
     with pytest.raises(HTTPError, match="403"):

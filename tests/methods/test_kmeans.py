@@ -12,6 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seglab import KMeans
+from seglab.fast.rows import Rows
+from seglab.methods import kmeans
+from seglab.methods.validation import numeric_matrix
 
 # Lloyd's algorithm from the true centres.
 BENCHMARK_SETS = {
@@ -57,6 +60,53 @@ def test_default_finds_every_group_of_a_large_grid():
     X, truth = make_blobs(2450, centers=centers, random_state=0)
     for seed in range(5):
         assert adjusted_rand_score(truth, KMeans(49, random_state=seed).fit_predict(X)) > 0.99
+
+
+def test_on_a_long_table_the_search_on_a_sample_finds_every_group_and_a_few_far_rows():
+    centers = 10.0 * np.indices((4, 4)).reshape(2, -1).T
+    X, truth = make_blobs(40_000, centers=centers, random_state=0)
+    X[:3], truth[:3] = X[:3] + 3000, 16
+    X[3:5], truth[3:5] = X[3:5] - 3000, 17
+    for seed in range(20):
+        assert adjusted_rand_score(truth, KMeans(18, random_state=seed).fit_predict(X)) > 0.999
+
+
+def test_a_long_table_keeps_its_rare_rows_and_its_weights():
+    X = np.append(np.zeros(30_000), [1e-3, 2e-3, 5.0])[:, None]
+    assert KMeans(4).fit(X).inertia_ == 0
+    X, weights = blobs(0, 30_000), np.arange(30_000) % 3
+    weighted, repeated = (
+        KMeans(4).fit(X, sample_weight=weights),
+        KMeans(4).fit(X.repeat(weights, 0)),
+    )
+    assert weighted.inertia_ == pytest.approx(repeated.inertia_, rel=1e-4)
+
+
+def test_new_verbs_turn_the_loop_into_k_medians(monkeypatch):
+    def move(rows, labels, k):
+        return np.array([np.median(rows.X[labels == j], axis=0) for j in range(k)])
+
+    monkeypatch.setattr(kmeans, "move", move)
+    monkeypatch.setattr(kmeans, "assign", lambda rows, c: cdist(rows.X, c, "cityblock").argmin(1))
+    model = KMeans(2).fit(column(0, 1, 5, 50, 51, 58))
+    assert model.cluster_centers_.tolist() == [[1], [51]]
+    assert model.predict([[26.5]]).tolist() == [1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rows_answer_any_order_of_questions_as_numpy_does(seed):
+    rng, X = np.random.default_rng(seed), numeric_matrix(blobs(seed, 500, 6))
+    rows, centers = Rows(X, rng.random(500)), X[:5]
+    for jump in rng.choice([0.01, 1, 30], 30):
+        centers = (
+            X[: rng.integers(2, 6)] if jump == 30 else centers + rng.normal(0, jump, centers.shape)
+        )
+        labels, k = rows.nearest(centers), len(centers)
+        assert (labels == cdist(X, centers).argmin(axis=1)).all()
+        labels = labels if rng.random() < 0.7 else rng.integers(k, size=500)
+        members = np.eye(k)[labels].T * rows.weights
+        with np.errstate(invalid="ignore"):
+            np.testing.assert_allclose(rows.means(labels, k), members @ X / members.sum(1)[:, None])
 
 
 def test_iris_comes_within_the_benchmark_margin_of_its_proven_optima():

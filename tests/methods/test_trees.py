@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -92,6 +92,20 @@ def test_equals_r_on_the_consumers(consumers, tree, correlation, sizes):
         model = fit(tree, data, n_clusters=4, metric=metric)
         assert model.cophenetic_correlation() == pytest.approx(correlation, abs=1e-7)
         assert sizes is None or np.bincount(model.labels_).tolist() == sizes
+
+
+def test_a_linkage_function_gets_the_rows_as_given_and_equals_scipy():
+    X = np.random.default_rng(0).normal(size=(40, 3)) * [1, 100, 10]
+    X[7] = X[3]
+    model = Agglomerative(linkage=lambda A, B: cdist(A[:, :2], B[:, :2]).max()).fit(X)
+    assert_allclose(model.linkage_matrix_, hierarchy.linkage(X[:, :2], "complete"))
+
+
+@pytest.mark.parametrize("linkage", ["ward", "centroid", "average"])
+def test_searching_ahead_on_many_rows_equals_scipy(linkage):
+    X = np.random.default_rng(0).normal(size=(4200, 9))
+    table = Agglomerative(linkage=linkage).fit(X).linkage_matrix_
+    assert_allclose(table, hierarchy.linkage(X, linkage), rtol=1e-9)
 
 
 def test_column_weights_reach_the_tree(consumers):
@@ -282,6 +296,9 @@ def test_predict_takes_the_nearest_fitted_row(consumers):
         ({"n_clusters": 4}, np.eye(3), "more than the number of rows"),
         ({"n_clusters": 0}, np.eye(3), "n_clusters must be"),
         ({"linkage": "median"}, np.eye(3), "linkage must be one of"),
+        ({"linkage": lambda A, B: np.nan}, np.eye(3), "linkage's result must be a number"),
+        ({"linkage": max}, np.arange(1001)[:, None], "limit is 1,000"),
+        ({"linkage": max, "metric": "gower"}, np.eye(3), "leave out metric"),
         ({"metric": "cosine"}, np.eye(3), "metric must be one of"),
         ({"metric": "gower"}, np.eye(3), "Use linkage='average'"),
         ({"weights": [1, 1, 2]}, np.eye(3), "needs metric='gower'"),

@@ -90,7 +90,7 @@ class People:
 
         return reduce(np.add, _in_pieces(count, len(self)))
 
-    def by_question(self, counts: Floats) -> Floats:
+    def question_totals(self, counts: Floats) -> Floats:
         """Each answer's count replaced by the total for its question, which is never quite 0."""
         firsts, question_of = self._questions
         return (np.add.reduceat(counts, firsts, axis=1) + 1e-300).take(question_of, axis=1)
@@ -135,23 +135,23 @@ class People:
         return combined, np.array(parts, dtype=np.intp, ndmin=2)
 
 
-def softmax(scores: Floats) -> tuple[Floats, Floats]:
+def normalize(scores: Floats) -> tuple[Floats, Floats]:
     """`exp(scores)` over its column sums, and the logs of those sums. It uses up `scores`.
 
     >>> joint = np.array([[1.0, 6.0], [3.0, 2.0]])
-    >>> shares, logs = softmax(np.log(joint))
+    >>> shares, logs = normalize(np.log(joint))
     >>> np.allclose(shares, joint / joint.sum(axis=0)), np.allclose(logs, np.log(joint.sum(axis=0)))
     (True, True)
     """
     largest, totals = np.empty(scores.shape[1]), np.zeros(scores.shape[1])
 
-    def normalize(start: int, stop: int) -> None:
+    def one_piece(start: int, stop: int) -> None:
         _subtract_largest(start, stop, scores, largest)  # so that the exponentials stay in range
         np.exp(some := scores[:, start:stop], out=some)
         _divide_by_total(start, stop, scores, totals)
         largest[start:stop] += np.log(totals[start:stop])
 
-    _in_pieces(normalize, len(largest))
+    _in_pieces(one_piece, len(largest))
     return scores, largest
 
 

@@ -1,7 +1,8 @@
 """Rows and their nearest centres: the search that k-means and the SOM share.
 
 Blocks. Rows are copied, BLOCK at a time, into a small transposed buffer, so no rows-by-centres
-matrix is ever built.
+matrix is ever built. With rows innermost the processor takes several at once, and each value that it
+loads serves two centres.
 
 Margins. A row's margin is how much farther its second-nearest centre is than its nearest. When
 centres move, it shrinks by at most the move of the row's own centre plus the longest move of
@@ -17,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from seglab.fast.arrays import Floats, Ints, aligned_zeros, squared_distances
+from seglab.fast.arrays import Floats, Ints, aligned_zeros
 from seglab.fast.compiled import kernel
 from seglab.fast.threads import in_parallel, pieces, spans
 
@@ -43,7 +44,7 @@ class Rows:
 
     def __init__(self, X: Floats, weights: Floats) -> None:
         self.X, self.weights = X, weights
-        self._centers, self._labels = np.empty((0, 0)), np.empty(0, np.int32)
+        self._totals, self._labels = np.empty((0, 0, 0)), np.empty(0, np.int32)
 
     def afresh(self) -> "Rows":
         """The same rows with no memory of earlier centres, for another run or thread."""
@@ -56,7 +57,7 @@ class Rows:
     def means(self, labels: Ints, n_clusters: int) -> Floats:
         """Each cluster's weighted mean, or NaN if it has no weight."""
         means = np.empty((n_clusters, self.X.shape[1]))
-        is_latest = labels is self._labels and n_clusters == len(self._centers)
+        is_latest = labels is self._labels and n_clusters == self._totals.shape[1]
         if not (is_latest and _divide(self._totals, means)):
             afresh = np.zeros((1, n_clusters, self.X.shape[1] + 3))
             afresh[0, :, :-2] = self.totals(labels, n_clusters)
@@ -82,34 +83,36 @@ class Rows:
         return sum(in_parallel(add_up, spans(len(labels), 1 + CACHED_VALUES // centers.shape[1])))
 
     def _search(self, centers: Floats, details: tuple[Ints, Floats]) -> Ints:
-        centers = np.array(centers, dtype=np.float64, order="C")
-        if centers.shape != self._centers.shape:
-            self._begin(centers)
+        k, width = centers.shape
+        even = np.zeros((k + k % 2, width + width % 2))
+        even[:k, :width], even[k:] = centers, math.inf
+        if k != self._totals.shape[1]:
+            self._begin(even, k)
         labels = np.empty(len(self.X), np.int32)
         by_row = (self._labels.view(np.uint32), labels, *details)  # unsigned indices are quicker
 
         def search_piece(piece: tuple[slice, tuple[Any, ...]]) -> None:
             rows, own = piece
-            _search(*own, self._centers, centers, *[each[rows] for each in by_row])
+            _search(*own, self._centers, even, *[each[rows] for each in by_row])
 
         in_parallel(search_piece, self._pieces)
         labels.flags.writeable = False  # the totals belong to exactly these labels
-        self._centers, self._labels = centers, labels
+        self._centers, self._labels = even, labels
         return labels
 
-    def _begin(self, centers: Floats) -> None:
+    def _begin(self, centers: Floats, k: int) -> None:
         """No row has a margin yet, and all are in a cluster past the last."""
-        X, (k, width) = self.X, centers.shape
+        X = self.X
         self._centers, self._labels = centers, np.full(len(X), k, np.int32)
         self._labels.flags.writeable = False
         shares = pieces(len(X), (X.shape[1] + 4) * k)
         # For each piece and cluster: column sums, weight, and the size and weight of what has left.
         self._totals, self._pieces = np.zeros((len(shares), k, X.shape[1] + 3)), []
         for rows, totals in zip(shares, self._totals, strict=True):
-            space = aligned_zeros(width + 5, BLOCK)
+            space = aligned_zeros(centers.shape[1] + 6, BLOCK)
             margins, doubtful = np.zeros(len(X[rows])), np.empty(len(X[rows]), np.uint32)
             own = (X[rows], self.weights[rows], margins, totals, np.zeros(k + 1), doubtful)
-            self._pieces.append((rows, (*own, space[5:], *space[:5])))
+            self._pieces.append((rows, (*own, space[6:], *space[:6])))
 
 
 class Nearest(NamedTuple):
@@ -140,13 +143,13 @@ def nearest(X: Floats, centers: Floats) -> Nearest:
 @kernel
 def _search(
     X: Floats, weights: Floats, margins: Floats, totals: Floats,
-    shrink: Floats, doubtful: Ints, block: Floats, distance: Floats,
+    shrink: Floats, doubtful: Ints, block: Floats, to_a: Floats, to_b: Floats,
     best: Floats, second: Floats, best_at: Floats, second_at: Floats,
     old_centers: Floats, centers: Floats, old_labels: Ints, labels: Ints,
     two_labels: Ints, two_squared: Floats,
 ) -> None:  # fmt: skip
     """One call does a thread's whole share of a step: each return to Python waits for the GIL."""
-    k, width = len(centers), X.shape[1]
+    k, width = len(totals), X.shape[1]
     longest = next_longest = 0.0
     for center in range(k):
         squared = 0.0
@@ -175,15 +178,23 @@ def _search(
             for j in range(width):
                 block[j, i] = X[at, j]
 
-        for center in range(k):
-            squared_distances(block, centers[center], distance)
-            for i in range(len(distance)):  # choices, not branches: many rows at once again
-                new, leader, leader_at = distance[i], best[i], best_at[i]
-                runner_up, runner_up_at = second[i], second_at[i]
-                loser, loser_at = (leader, leader_at) if new < leader else (new, center + 0.0)
-                best[i], best_at[i] = (new, center + 0.0) if new < leader else (leader, leader_at)
-                second[i] = loser if loser < runner_up else runner_up
-                second_at[i] = loser_at if loser < runner_up else runner_up_at
+        for pair in range(len(centers) >> 1):
+            a, b = 2 * pair, 2 * pair + 1
+            for two in range(len(block) >> 1):
+                j = 2 * two
+                a0, a1, b0, b1 = centers[a, j], centers[a, j + 1], centers[b, j], centers[b, j + 1]
+                for i in range(BLOCK):
+                    x, y = block[j, i], block[j + 1, i]
+                    to_a[i] = (to_a[i] if j else 0.0) + (x - a0) * (x - a0) + (y - a1) * (y - a1)
+                    to_b[i] = (to_b[i] if j else 0.0) + (x - b0) * (x - b0) + (y - b1) * (y - b1)
+            for i in range(BLOCK):  # choices, not branches: many rows at once again
+                from_a, from_b = (to_a[i], a + 0.0), (to_b[i], b + 0.0)
+                leader, runner_up = (best[i], best_at[i]), (second[i], second_at[i])
+                near, far = (from_b, from_a) if from_b[0] < from_a[0] else (from_a, from_b)
+                rival = far if far[0] < leader[0] else leader
+                runner_up = near if near[0] < runner_up[0] else runner_up
+                leader, runner_up = (near, rival) if near[0] < leader[0] else (leader, runner_up)
+                (best[i], best_at[i]), (second[i], second_at[i]) = leader, runner_up
 
         for i in range(count):
             at, joined = doubtful[first + i], np.uint32(best_at[i])

@@ -126,8 +126,8 @@ class ColorMapLab(Lab):
     def draw(self, state: State) -> None:
         som = self._shown = self.model_at(state)
         plots.som_map(som, self.map, state=state)
-        if self._step:
-            self.map.set_aspect(self._side.value / 2)  # tall stripes, not a thread of squares
+        if self._step:  # tall stripes, not a thread of squares
+            self.map.set(ylim=(0.5, -0.5), aspect=self._side.value / 2)
         if self._marked.value:
             self._mark_best_cells(som, state)
         if self._has_swatches:

@@ -1,6 +1,7 @@
 """Drag the cut through a tree, and replay the merges that built it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ class DendrogramLab(Lab):
 
         methods: dict[str, Any] = {name.capitalize(): name for name in (*LINKAGES, "divisive")}
         if step is not None:
-            methods[OWN] = _as_linkage(OwnStep(step))
+            methods[OWN] = partial(_own_linkage, OwnStep(step))
         self._linkage = choice("Linkage", methods, methods.get(OWN, linkage))
         self._groups = slider("Groups", check_count("n_clusters", n_clusters), 1, len(COLORS))
         self._standardize = checkbox("Standardize the columns", standardize)
@@ -96,6 +97,9 @@ class DendrogramLab(Lab):
         self.stage.reset()  # the heights may need more or less room
         n_different = int(np.count_nonzero(self._tree.cut_heights())) + 1
         return range(min(n_different, MOST_FRAMES), 0, -1)
+
+    def opening_position(self) -> int:
+        return max(len(self.states) - int(self._groups.value), 0)
 
     def set_up(self, figure: Figure) -> None:
         self.branches, self.plane = figure.subplots(1, 2, width_ratios=(1.15, 1))
@@ -162,8 +166,8 @@ class DendrogramLab(Lab):
             self._show_groups(self._tree.recut().n_clusters_)
 
 
-def _as_linkage(step: OwnStep) -> Callable[[Floats, Floats], float]:
-    return lambda A, B: float(*step(A, B, returns={"distance": ()}))
+def _own_linkage(step: OwnStep, A: Floats, B: Floats) -> float:
+    return float(*step(A, B, returns={"distance": ()}))
 
 
 def _rounded(height: float) -> str:

@@ -71,8 +71,10 @@ class LatentClassLab(Lab):
         random_state: int = 0,
     ) -> None:
         table = load_consumers().drop(columns="Segment") if table is None else as_table(table)
-        self._table, self.notes = excerpt(_answers(table), MOST_ROWS, allow_gaps=step is None)
-        self._step = None if step is None else OwnStep(step)
+        answers, self._step = _answers(table), None if step is None else OwnStep(step)
+        if self._step:
+            answers = answers.loc[:, answers.nunique() > 1]
+        self._table, self.notes = excerpt(answers, MOST_ROWS, allow_gaps=step is None)
         if self._step:
             self._table, continuous = _yes_or_no(self._table), []
         n_values = self._table.select_dtypes("number").nunique()
@@ -233,6 +235,8 @@ def _yes_or_no(table: pd.DataFrame) -> pd.DataFrame:
             column = (column == commonest).map({True: str(commonest), False: f"not {commonest}"})
         if column.nunique() == 2:
             questions[name] = column.array
+    if not questions:
+        raise ValueError("This lab needs columns in which the rows differ.")
     return pd.DataFrame(questions, table.index)
 
 

@@ -10,7 +10,8 @@ The *linkage* says how far apart two clusters A and B are:
                 sqrt(2 x the rise in the sum of squares that merging them causes)
 
 There is one loop, `merges`, and several ways to keep the clusters that it works on. `Members`
-measures the rows again after each merge, which suits any linkage. The five above have short cuts.
+measures the rows again after each merge, which suits any linkage. The five above have short cuts,
+whose `@formula`s are compiled into the quick ways of `seglab.fast.clusters`.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ from typing import Protocol
 import numpy as np
 
 from seglab.fast.arrays import Floats
-from seglab.fast.clusters import Centers, SpanningTree, Table
+from seglab.fast.clusters import Centers, DistanceTable, SpanningTree
 from seglab.fast.compiled import formula
 from seglab.fast.pairs import EuclideanPairs, GivenPairs, Pairs
 from seglab.methods.gower import ColumnWeights
@@ -66,8 +67,8 @@ class Members:
 
     def closest_pair(self) -> Merge:
         """The two clusters that are least far apart, and that distance."""
-        a, b = divmod(int(self.apart.argmin()), len(self.apart))
-        return a, b, self.apart[a, b]
+        a, b = np.unravel_index(self.apart.argmin(), self.apart.shape)
+        return int(a), int(b), self.apart[a, b]
 
     def merge(self, a: int, b: int) -> None:
         """Cluster a absorbs b, and is measured against the rest again."""
@@ -87,13 +88,13 @@ class Members:
 
 
 @formula
-def ward_height(squared: float, n_a: float, n_b: float) -> float:
-    """Large clusters are slow to merge."""
+def ward_squared(squared: float, n_a: float, n_b: float) -> float:
+    """Ward's squared height, from the squared distance between two centres and their sizes."""
     return squared * 2 * n_a * n_b / (n_a + n_b)
 
 
 @formula
-def centroid_height(squared: float, n_a: float, n_b: float) -> float:
+def centroid_squared(squared: float, n_a: float, n_b: float) -> float:
     """Sizes play no part."""
     return squared
 
@@ -104,16 +105,19 @@ def centroid_height(squared: float, n_a: float, n_b: float) -> float:
 
 @formula
 def single(to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: float) -> float:
+    """The nearer of the two."""
     return min(to_a, to_b)
 
 
 @formula
 def complete(to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: float) -> float:
+    """The farther of the two."""
     return max(to_a, to_b)
 
 
 @formula
 def average(to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: float) -> float:
+    """The mean of the two old distances, weighted by the sizes of a and b."""
     return n_a / (n_a + n_b) * to_a + n_b / (n_a + n_b) * to_b
 
 
@@ -130,7 +134,7 @@ def ward(to_a: float, to_b: float, a_to_b: float, n: float, n_a: float, n_b: flo
 
 
 LINKAGES = {rule.__name__: rule for rule in (single, complete, average, centroid, ward)}
-HEIGHTS = {"centroid": centroid_height, "ward": ward_height}
+FROM_CENTERS = {"centroid": centroid_squared, "ward": ward_squared}
 
 
 def clusters_for(pairs: Pairs, sizes: Floats, linkage: str) -> Clusters:
@@ -141,8 +145,10 @@ def clusters_for(pairs: Pairs, sizes: Floats, linkage: str) -> Clusters:
         if linkage == "single":  # short cut 3: its merges are the links of a spanning tree
             return SpanningTree(pairs.rows)
         if pairs.rows.shape[1] < WIDE or len(pairs) > WIDE_TABLE_ROWS:
-            return Centers(pairs.rows, sizes, HEIGHTS[linkage], can_fall)
-    return Table(pairs.condensed(), sizes, LINKAGES[linkage], can_fall, squares=linkage in HEIGHTS)
+            return Centers(pairs.rows, sizes, FROM_CENTERS[linkage], can_fall)
+    return DistanceTable(
+        pairs.condensed(), sizes, LINKAGES[linkage], can_fall, squares=linkage in FROM_CENTERS
+    )
 
 
 def _check_length(pairs: Pairs, limit: int, purpose: str) -> None:
@@ -194,7 +200,7 @@ class Agglomerative(Tree):
             check_choice("linkage", self.linkage, LINKAGES)
         elif self.metric != "euclidean":
             raise ValueError("A linkage function measures the rows itself, so leave out metric.")
-        if self.metric == "gower" and self.linkage in HEIGHTS:
+        if self.metric == "gower" and self.linkage in FROM_CENTERS:
             raise ValueError(
                 f"{self.linkage} linkage needs Euclidean distances, which Gower's are not. "
                 "Use linkage='average', 'complete' or 'single'."
@@ -207,10 +213,11 @@ class Agglomerative(Tree):
             return np.array(list(merges(Members(X, self.linkage))))
         if isinstance(pairs, GivenPairs):
             is_new = np.ones(len(pairs), dtype=bool)  # rows that are alike need not be repeats
-            if self.linkage in HEIGHTS:
+            if self.linkage in FROM_CENTERS:
                 check_euclidean(pairs, self.linkage)
 
-        # Repeats of a row join it at height zero, and the rest of the work sees it once.
+        # A row that is not new repeats the one before. It joins that at height zero, and the rest
+        # of the work sees them as one.
         firsts, copy_of = np.flatnonzero(is_new), is_new.cumsum() - 1
         repeats = np.c_[firsts[copy_of], np.arange(len(pairs)), np.zeros(len(pairs))][~is_new]
         if len(firsts) == 1:

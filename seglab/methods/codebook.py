@@ -90,7 +90,7 @@ def read_answers(
         used = np.bincount(codes + 1, weights)[1:] > 0
         levels[name] = [level for level, is_used in zip(given, used, strict=True) if is_used]
         _check_levels(name, levels[name], n_rows)
-        answers[j] = np.append(used * (first + used.cumsum() - 1), BLANK).take(codes)
+        answers[j] = np.append(np.where(used, first + used.cumsum() - 1, BLANK), BLANK).take(codes)
         first += len(levels[name])
     if not continuous and first == 0:
         raise ValueError("Every value is missing, so there is nothing to fit.")

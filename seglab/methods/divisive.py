@@ -16,31 +16,32 @@ from seglab.methods.tree import Merge, Tree
 
 
 def split(distances: GivenPairs, members: Ints) -> tuple[Ints, Ints, float]:
-    """Split one cluster. Returns the splinter group, the rest and the diameter."""
-    to_all, diameter = distances.totals(members)  # each member's sum of distances, and the longest
-    to_splinter, has_left = np.zeros(len(members)), np.zeros(len(members), dtype=bool)
-    for n_left in range(len(members) - 1):
-        mean_to_rest = (to_all - to_splinter) / (len(members) - n_left - 1)
-        keenness = mean_to_rest - to_splinter / max(n_left, 1)
-        keenness[has_left] = 0
+    """Split one cluster, given by its row numbers: the splinter group, the rest, the diameter."""
+    to_all, diameter = distances.totals(members)  # each member's sum of distances; the longest one
+    to_splinter, in_splinter = np.zeros(len(members)), np.zeros(len(members), dtype=bool)
+    for n_splinter in range(len(members) - 1):
+        mean_to_rest = (to_all - to_splinter) / (len(members) - n_splinter - 1)
+        mean_to_splinter = to_splinter / max(n_splinter, 1)  # 0 at first, which picks the founder
+        keenness = np.where(in_splinter, 0, mean_to_rest - mean_to_splinter)
         keenest = keenness.argmax()
         if keenness[keenest] <= 0:
             break
-        has_left[keenest] = True
+        in_splinter[keenest] = True
         to_splinter += distances.from_row(members[keenest], members)
-    return members[has_left], members[~has_left], diameter
+    return members[in_splinter], members[~in_splinter], diameter
 
 
 def splits(distances: GivenPairs) -> Iterator[Merge]:
-    """Split until every row is alone. Yields the first row of each part, and the height."""
-    unsplit = [distances.rows]
+    """Split until every row is alone. Any order will do: the tree sorts the splits by height."""
+    unsplit: list[Ints] = [np.arange(len(distances))]
     while unsplit:
         members = unsplit.pop()
         splinter, rest, diameter = split(distances, members)
         if len(splinter) == 0:  # the rows are identical, so nobody leaves
             yield from ((members[0], row, diameter) for row in members[1:])
         else:
-            yield members[0], max(splinter[0], rest[0]), diameter
+            a, b = sorted((splinter[0], rest[0]))  # a cluster is named after its first row
+            yield a, b, diameter
             unsplit += [part for part in (splinter, rest) if len(part) > 1]
 
 

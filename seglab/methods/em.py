@@ -11,6 +11,8 @@ M step: shares, chances, means and variances become averages weighted by members
 
 Neither step can lower the likelihood, the product over people of (sum over classes of joint).
 A missing value is no evidence: it drops out of the product, and out of the averages.
+
+In the comments, `one_hot` has a row for each person and a 0/1 column for each possible answer.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,7 +23,7 @@ import numpy as np
 
 from seglab.fast.arrays import Floats
 from seglab.fast.leaps import extrapolate
-from seglab.fast.people import People, softmax
+from seglab.fast.people import People, normalize
 
 RAREST = 1e-15  # no answer is quite impossible, so everyone has a finite log-likelihood
 
@@ -48,18 +50,21 @@ def expect(people: People, classes: Classes) -> tuple[Floats, Floats]:
     log_joint += np.log(classes.shares)[:, None]
     if classes.means.size:
         log_joint += people.log_density(classes.means, classes.variances)
-    return softmax(log_joint)  # joint / joint.sum(axis=0), log(joint.sum(axis=0))
+    membership, log_totals = normalize(log_joint)  # joint / total, and log(total) over the classes
+    return membership, log_totals
 
 
 def maximize(people: People, membership: Floats, least_variances: Floats) -> Classes:
     """The M step: the classes that explain these memberships best."""
-    members = membership * people.weights
+    members = membership * people.weights  # a weight of 3 stands for three such people
     sizes = members.sum(axis=1)
     counts = people.count_answers(members)  # members @ one_hot
-    chances = counts / people.by_question(counts)  # out of those who answered that question
     means, variances = people.moments(members)
     return Classes(
-        sizes / sizes.sum(), np.fmax(chances, RAREST), np.fmax(variances, least_variances), means
+        shares=sizes / sizes.sum(),
+        chances=np.fmax(counts / people.question_totals(counts), RAREST),
+        variances=np.fmax(variances, least_variances),  # or a class could shrink onto one value
+        means=means,
     )
 
 
@@ -73,7 +78,7 @@ Step = Callable[[Classes], tuple[float, Classes]]  # `em_step`, on certain peopl
 
 
 def climb(step: Step, classes: Classes) -> Iterator[Round]:
-    """Take one step after another."""
+    """Repeat `em_step` on one set of people, until `until_flat` ends the run."""
     while True:
         log_likelihood, better = step(classes)
         yield Round(classes, log_likelihood)
@@ -97,14 +102,18 @@ def climb_with_leaps(step: Step, classes: Classes) -> Iterator[Round]:
 
     This is Varadhan and Roland's SQUAREM. A leap that lands lower than the step is not taken.
     """
-    (height, ahead), reach = step(classes), 1.0
+    log_likelihood, ahead = step(classes)
+    reach = 1.0  # the longest stride to try
     while True:
-        yield Round(classes, height)
-        before, classes, (height, ahead) = classes, ahead, step(ahead)
+        yield Round(classes, log_likelihood)
+        before, classes = classes, ahead
+        log_likelihood, ahead = step(classes)
+
         guess, stride = extrapolate((before, classes, ahead), reach)
         _, landed = step(Classes(*guess))  # a valid model again, whatever the guess
-        landed_height, beyond = step(landed)
-        if landed_height >= height:
-            classes, height, ahead, reach = landed, landed_height, beyond, max(reach, 4 * stride)
+        landed_log_likelihood, beyond = step(landed)
+        if landed_log_likelihood >= log_likelihood:
+            classes, log_likelihood, ahead = landed, landed_log_likelihood, beyond
+            reach = max(reach, 4 * stride)
         else:
             reach = max(1.0, stride / 4)

@@ -43,7 +43,7 @@ def distance(a: Floats, b: Floats, ranges: Floats, weights: Floats) -> float:
             score = gap / ranges[column] if ranges[column] > 0 else 1.0 * (gap > 0)
             total += weights[column] * score
             counted += weights[column]
-    return total / counted  # NaN if the rows have no column in common
+    return total / counted if counted else math.nan  # the rows may have no column in common
 
 
 @kernel

@@ -7,6 +7,9 @@ It looks for the centres c that make the inertia small:
 In Lloyd's algorithm two steps take turns, and neither can raise it. *Assign* gives each row to
 its nearest centre. *Move* takes each centre to the mean of its rows. The run ends when no row
 changes sides. That may be a poor local optimum, so `KMeans` first looks for a good start.
+
+The method is the three verbs `assign`, `move` and `inertia`; for another, such as k-medians, change
+all three. Each has a comment with the NumPy that its quick call equals.
 """
 
 from collections.abc import Iterator
@@ -45,18 +48,26 @@ class State:
     def inertia(self) -> float:
         """At the start, rows count to their nearest centre."""
         labels = assign(self.rows, self.centers) if self.labels is None else self.labels
-        return self.rows.inertia(self.centers, labels)
+        return inertia(self.rows, self.centers, labels)
 
 
 def assign(rows: Rows, centers: Floats) -> Ints:
     """Give each row the number of its nearest centre."""
-    return rows.nearest(centers)  # ((X[:, None] - centers) ** 2).sum(axis=2).argmin(axis=1)
+    # ((rows.X[:, None] - centers) ** 2).sum(axis=2).argmin(axis=1)
+    return rows.nearest(centers)
 
 
 def move(rows: Rows, labels: Ints, k: int) -> Floats:
-    """Take each centre to the mean of its rows."""
-    centers = rows.means(labels, k)  # [X[labels == j].mean(axis=0) for j in range(k)]
+    """Take each centre to the mean of its rows, each counted by its weight."""
+    # np.array([np.average(rows.X, axis=0, weights=rows.weights * (labels == j)) for j in range(k)])
+    centers = rows.means(labels, k)
     return refill_empty(rows, centers)
+
+
+def inertia(rows: Rows, centers: Floats, labels: Ints) -> float:
+    """What the two steps lower, and what runs are compared by."""
+    # rows.weights @ ((rows.X - centers[labels]) ** 2).sum(axis=1)
+    return rows.inertia(centers, labels)
 
 
 def lloyd(rows: Rows, centers: Floats) -> Iterator[State]:
@@ -84,10 +95,11 @@ def refill_empty(rows: Rows, centers: Floats) -> Floats:
 def cut_short(
     run: Iterator[State], max_iter: int, *, small_move: float = 0, few_rows: float = 0
 ) -> Iterator[State]:
-    """End a run early, at the assign that follows its last worthwhile move.
+    """End a run early, after one last assign, once any of these holds:
 
-    That is move number `max_iter`, or one whose squares sum to at most `small_move`, or one for
-    which at most `few_rows` rows changed sides.
+    - it has made `max_iter` moves;
+    - the centres' squared moves sum to at most `small_move`;
+    - at most `few_rows` rows, by weight, changed sides.
     """
     previous, is_last = next(run), False
     yield previous
@@ -168,7 +180,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
         if isinstance(self.init, str):
             rng = validation.random_generator(self.random_state)
             draw = STARTS[self.init]
-            start = good_start(rows, self.n_clusters, draw, run, self.n_init, self.refine, rng)
+            start = good_start(rows, int(self.n_clusters), draw, run, self.n_init, self.refine, rng)
         else:
             start = self._given_start(X, rows.X.shape[1])
         for state in run(rows, start):

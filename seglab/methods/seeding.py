@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist
 
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import Rows, nearest
+from seglab.fast.threads import spans
 from seglab.methods.restarts import draw_rows, finish, race, sample_rows
 from seglab.methods.validation import count_distinct, numeric_matrix
 
@@ -26,6 +27,7 @@ TRIAL_SHARE = 0.002  # a trial run ends when no more than this share of the rows
 ROUNDING = 1e-9  # a smaller gain is no gain: it would hang on the order of the additions
 LONG = 20_000  # rows
 SAMPLE_ROWS, ROWS_A_CLUSTER = 3000, 150  # whichever gives more
+ROWS_AT_ONCE = 50_000  # or the working arrays could outweigh a narrow table
 HOP_SWEEPS = 30
 HOP_VALUES = 200_000  # in a larger table, one row no longer shifts a centre enough to matter
 
@@ -57,9 +59,12 @@ def far_row(rows: Rows, closest: Floats, n_tries: int, rng: Generator) -> tuple[
     Returns it, and what `closest` becomes with it.
     """
     tries = rows.X[draw_rows(rows.weights * closest, n_tries, rng)]
-    after = np.minimum(cdist(tries, rows.X, "sqeuclidean"), closest)
-    best = np.einsum("ij,j->i", after, rows.weights).argmin()
-    return tries[best], after[best]
+    inertias = np.zeros(n_tries)
+    for some in spans(len(closest), ROWS_AT_ONCE):
+        after = np.minimum(cdist(tries, rows.X[some], "sqeuclidean"), closest[some])
+        inertias += np.einsum("ij,j->i", after, rows.weights[some])
+    best = tries[[inertias.argmin()]]
+    return best[0], np.minimum(cdist(best, rows.X, "sqeuclidean")[0], closest)
 
 
 def swaps(rows: Rows, centers: Floats, rng: Generator) -> Iterator[Floats]:
@@ -89,7 +94,7 @@ def after_hops(rows: Rows, centers: Floats) -> Floats:
         gaps = (sums / sizes[:, None]).take(pair, axis=0) - X[among, None]
         (to_old, to_new), (n_old, n_new) = np.einsum("rpj,rpj->pr", gaps, gaps), sizes[pair].T
         one = np.minimum(weight, 1)  # a row of weight 3 is three rows, which go if the first does
-        pays = to_old * n_old * (n_new + one) > to_new * n_new * (n_old - one) * (1 + ROUNDING)
+        pays = to_old * (1 + one / n_new) > to_new * (1 - one / n_old) * (1 + ROUNDING)
         return among[pays & (weight > 0) & (n_old > weight * (1 + ROUNDING))]
 
     for _ in range(HOP_SWEEPS):
@@ -139,10 +144,13 @@ def _stand_in(rows: Rows, k: int, rng: Generator) -> Rows:
     if len(X) <= max(LONG, 2 * size):
         return rows
     rough = plus_plus_start(_sample(rows, weights, size, rng), k, rng)
-    labels, squared, *_ = nearest(X, rough)
-    by_cluster = weights / (k * np.bincount(labels, weights).clip(1e-300)[labels])
-    by_distance = weights * squared
-    some = _sample(rows, by_cluster + by_distance / (by_distance.sum() or 1), size, rng)
+    labels, chances = np.empty(len(X), np.int32), np.empty(len(X))
+    for part in spans(len(X), ROWS_AT_ONCE):
+        labels[part], chances[part], *_ = nearest(X[part], rough)
+    chances *= weights
+    chances /= chances.sum() or 1
+    chances += weights / (k * np.bincount(labels, weights).clip(1e-300))[labels]
+    some = _sample(rows, chances, size, rng)
     return some if count_distinct(some.X, some.weights, enough=k) == k else rows
 
 

@@ -1,6 +1,6 @@
 """The self-organizing map: a grid of cells that folds itself over the data.
 
-Every cell holds a vector of weights w, one for each column. The cell whose weights are nearest to
+Every cell holds a vector of weights w, one for each feature. The cell whose weights are nearest to
 a row x is that row's *winner*, or best matching unit. Cells near the winner *on the grid* learn
 along with it, by an influence h that fades with their grid distance d:
 
@@ -10,7 +10,7 @@ along with it, by an influence h that fades with their grid distance d:
     batch:   w <- sum of h * x / sum of h         all rows at once
 
 The radius sigma shrinks as training goes on: first the map unfolds, then it fits the detail. Rows
-that are alike end up in nearby cells, so the grid is a flat picture of any number of columns.
+that are alike end up in nearby cells, so the grid is a flat picture of any number of features.
 """
 
 from collections.abc import Hashable, Iterator
@@ -41,10 +41,10 @@ LAST_SIGMA = 0.85  # smaller fits the rows more closely, but begins to twist the
 
 @kernel
 def find_winner(weights: Floats, x: Floats) -> int:
-    """The cell whose weights are nearest to the row x. `weights[j, cell]` is for column j."""
-    n_columns, n_cells = weights.shape
+    """The cell whose weights are nearest to the row x. `weights` is (features, cells)."""
+    n_features, n_cells = weights.shape
     squared = np.zeros(n_cells)
-    for j in range(n_columns):
+    for j in range(n_features):
         for cell in range(n_cells):
             gap = x[j] - weights[j, cell]
             squared[cell] += gap * gap
@@ -53,11 +53,11 @@ def find_winner(weights: Floats, x: Floats) -> int:
 
 @kernel
 def pull(weights: Floats, x: Floats, rate: float, h: Floats, first: int) -> None:
-    """Move the cells within reach, from the `first` on, part of the way to the row x."""
+    """Move cells part of the way to x. `h[i]` is for cell `first + i`; others are out of reach."""
     for j in range(len(x)):
         w = weights[j, first:]
-        for cell in range(len(h)):
-            w[cell] += rate * h[cell] * (x[j] - w[cell])
+        for i in range(len(h)):
+            w[i] += rate * h[i] * (x[j] - w[i])
 
 
 @kernel
@@ -81,7 +81,8 @@ def learn_batch(cells: Floats, grid: Grid, rows: Rows, sigma: float) -> Floats:
     """One epoch: each cell, a row of `cells`, becomes the mean of all rows, weighted by h."""
     winners = rows.nearest(cells)
     won = rows.totals(winners, len(cells))  # for each cell: the sums of its rows, then their count
-    sums, counts = np.hsplit(blur(grid, won, sigma), [-1])  # h @ won
+    nearby = blur(grid, won, sigma)  # h @ won
+    sums, counts = nearby[:, :-1], nearby[:, -1:]
     return np.divide(sums, counts, out=cells.copy(), where=counts > 0)
 
 

@@ -27,6 +27,8 @@ def run(rows, columns):
     mixed["size"] = X[:, 0]
     assert len(gower(mixed)) == rows * (rows - 1) // 2
     assert LatentClass(2, continuous=["size"], n_init=3).fit(mixed).predict_proba(mixed).size
+    rare = mixed.assign(d=["rare", *mixed["d"][1:]])
+    assert LatentClass(1, continuous=["size"]).fit(rare, sample_weight=np.arange(rows)).bic_
     linkages = ["single", "complete", "average", "centroid", "ward"]
     trees = [Agglomerative(2, linkage=linkage).fit(X) for linkage in linkages]
     trees += [Divisive(2).fit(X), Divisive(2, metric="gower").fit(mixed)]

@@ -13,10 +13,10 @@ import seglab
 FIT = """
 import seglab
 from seglab.fast.clusters.centers import _looking
-from seglab.methods.agglomerative import ward_height
+from seglab.methods.agglomerative import ward_squared
 
 print(seglab.Agglomerative(1).fit([[0], [3]]).linkage_matrix_[0, 2])
-print("kept" if _looking(ward_height, False).stats.cache_hits else "compiled")
+print("kept" if _looking(ward_squared, False).stats.cache_hits else "compiled")
 """
 
 

@@ -1,6 +1,7 @@
 """Labs that run on a student's function: right, varied, wrong and broken."""
 
 import ast
+import pickle
 
 import nbformat
 import numpy as np
@@ -162,6 +163,18 @@ def test_a_right_answer_survives_an_empty_cluster():
     assert lab.state.centers.tolist() == [[1, 1], [50, 50]] and "NaN" in lab.screen.notice
 
 
+def farthest(A, B):
+    return cdist(A, B).max()
+
+
+def test_a_tree_on_a_students_linkage_pickles_and_a_failed_one_leaves_the_cut_in_place():
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    assert pickle.loads(pickle.dumps(DendrogramLab(X, 4, step=farthest).model)).n_clusters_ == 4
+    lab = DendrogramLab(X, 4, step=lambda A, B: ...)
+    lab.controls["Linkage"].value = "ward"
+    assert lab.model.n_clusters_ == lab.controls["Groups"].value == 4
+
+
 def test_centres_that_never_settle_are_not_called_finished():
     lab = KMeansLab(step=lambda X, centers: 2 * centers)
     assert "Still moving" in lab.screen.caption
@@ -178,7 +191,9 @@ def test_impossible_probabilities_are_named(old, new, message):
 def test_any_survey_becomes_yes_or_no_questions():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({name: rng.choice(list("xxyz"), 80) for name in "abc"})
-    table = table.assign(age=rng.normal(size=80), same=1).mask(np.eye(80, 5, dtype=bool))
+    table = table.assign(age=rng.normal(size=80), same=1, blank=None).mask(
+        np.eye(80, 6, dtype=bool)
+    )
     lab = LatentClassLab(table, 2, step=solution(LatentClassLab))
     assert lab.data.nunique().to_dict() == {"a": 2, "b": 2, "c": 2, "age": 2}
     assert "Rows left out for a gap" in lab.screen.caption

@@ -15,6 +15,8 @@ from seglab import KMeans
 from seglab.fast.rows import Rows
 from seglab.methods import kmeans
 from seglab.methods.validation import numeric_matrix
+from tests.lessons import ROOT
+from tests.methods.memory import peak_bytes
 
 # Lloyd's algorithm from the true centres.
 BENCHMARK_SETS = {
@@ -71,6 +73,13 @@ def test_on_a_long_table_the_search_on_a_sample_finds_every_group_and_a_few_far_
         assert adjusted_rand_score(truth, KMeans(18, random_state=seed).fit_predict(X)) > 0.999
 
 
+@pytest.mark.parametrize("settings", [{}, {"n_init": 1, "refine": False}])
+def test_working_memory_is_about_40_bytes_a_row(settings):
+    X = np.random.default_rng(0).normal(size=(1_000_000, 2))
+    KMeans(2).fit(X[:9])  # compiles
+    assert peak_bytes(lambda: KMeans(20, max_iter=3, **settings).fit(X)) < 45 * len(X)
+
+
 def test_a_long_table_keeps_its_rare_rows_and_its_weights():
     X = np.append(np.zeros(30_000), [1e-3, 2e-3, 5.0])[:, None]
     assert KMeans(4).fit(X).inertia_ == 0
@@ -82,15 +91,20 @@ def test_a_long_table_keeps_its_rare_rows_and_its_weights():
     assert weighted.inertia_ == pytest.approx(repeated.inertia_, rel=1e-4)
 
 
-def test_new_verbs_turn_the_loop_into_k_medians(monkeypatch):
-    def move(rows, labels, k):
-        return np.array([np.median(rows.X[labels == j], axis=0) for j in range(k)])
-
-    monkeypatch.setattr(kmeans, "move", move)
-    monkeypatch.setattr(kmeans, "assign", lambda rows, c: cdist(rows.X, c, "cityblock").argmin(1))
-    model = KMeans(2).fit(column(0, 1, 5, 50, 51, 58))
-    assert model.cluster_centers_.tolist() == [[1], [51]]
-    assert model.predict([[26.5]]).tolist() == [1]
+@pytest.mark.parametrize("n_rows", [100, 20_100])
+def test_the_manuals_three_verbs_make_k_medians(monkeypatch, n_rows):
+    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    verbs = {"np": np, "cdist": cdist}
+    exec(manual.split("To make k-medians")[1].split("```")[1].removeprefix("python"), verbs)
+    for name in ("assign", "move", "inertia"):
+        monkeypatch.setattr(kmeans, name, verbs[name])
+    X, truth = make_blobs(n_rows, centers=[[0, 0], [6, 6]], random_state=0)
+    X[0] = 1000 if n_rows > 100 else 60  # k-means would give this row a cluster of its own
+    model = KMeans(2).fit(X)
+    assert adjusted_rand_score(truth[1:], model.labels_[1:]) > 0.99
+    medians = [np.median(X[model.labels_ == j], axis=0) for j in range(2)]
+    np.testing.assert_allclose(model.cluster_centers_, medians, atol=0.1)
+    assert (model.predict(X) == model.labels_).all()
 
 
 @pytest.mark.parametrize("seed", range(5))

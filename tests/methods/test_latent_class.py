@@ -103,11 +103,15 @@ def test_weights_equal_repeated_rows(table):
     np.testing.assert_array_equal(weighted.labels_.repeat(weights), repeated.labels_)
 
 
-def test_a_row_of_weight_zero_adds_no_answer():
-    table = planted(0)[0]
-    table.loc[0, ["a", "x"]] = -1, 1e140
+@pytest.mark.parametrize("n_rows", [300, 2000])
+def test_a_row_of_weight_zero_adds_no_answer(n_rows):
+    table = planted(0, n_rows)[0]
+    table.loc[0, ["a", "b", "e", "x"]] = -1, 9, 9, 1e140
     model = fit(table, weights=np.arange(len(table)) > 0)
-    assert model.bic_ == pytest.approx(fit(table[1:]).bic_)
+    without = fit(table[1:])
+    assert model.bic_ == pytest.approx(without.bic_)
+    residuals = model.bivariate_residuals(), without.bivariate_residuals()
+    np.testing.assert_allclose(*residuals, atol=1e-3)
 
 
 @pytest.mark.parametrize("scale", [1e-100, 1, 1e100])

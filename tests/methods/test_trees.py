@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -15,6 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from seglab import Agglomerative, Divisive, datasets, gower
 from seglab.fast.pairs import MAX_MATRIX_ROWS
 from seglab.methods.agglomerative import LINKAGES, MAX_LINEAR_ROWS
+from tests.methods.memory import peak_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -326,15 +326,6 @@ def test_bad_cuts_are_named():
     ]:
         with pytest.raises(ValueError, match=message):
             model.cut(**cut)
-
-
-def peak_bytes(call):
-    tracemalloc.start()
-    try:
-        call()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @each_tree

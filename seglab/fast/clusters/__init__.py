@@ -11,12 +11,12 @@ its first name then stands for both.
 >>> from seglab.methods.agglomerative import merges, single
 >>> from scipy.spatial.distance import pdist
 >>> X = np.array([[0.0], [1.0], [5.0]])
->>> list(merges(Table(pdist(X), np.ones(3), single)))
+>>> list(merges(DistanceTable(pdist(X), np.ones(3), single)))
 [(0, 1, 1.0), (0, 2, 4.0)]
 """
 
 from seglab.fast.clusters.centers import Centers
 from seglab.fast.clusters.spanning_tree import SpanningTree
-from seglab.fast.clusters.table import Table
+from seglab.fast.clusters.table import DistanceTable
 
-__all__ = ["Centers", "SpanningTree", "Table"]
+__all__ = ["Centers", "DistanceTable", "SpanningTree"]

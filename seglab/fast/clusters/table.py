@@ -27,7 +27,7 @@ from seglab.fast.pairs import line_starts
 Linkage = Callable[[float, float, float, float, float, float], float]
 
 
-class Table:
+class DistanceTable:
     """Works in the condensed `distances` themselves; with `squares`, on their squares.
 
     The `formula` `linkage(to_a, to_b, a_to_b, n, n_a, n_b)` says how far a cluster of n rows is

@@ -118,6 +118,10 @@ class Lab(ABC):
     def model_at(self, state: Any) -> Any:
         """A model of that state, which later use of the lab must leave unchanged."""
 
+    def opening_position(self) -> int:
+        """Which state to show first: the result."""
+        return len(self.states) - 1
+
     def tabulate(self, state: Any) -> pd.DataFrame | None:
         """A table to go below the picture. Its index is left out."""
         return None
@@ -248,8 +252,11 @@ class Lab(ABC):
         self.screen.playing = False
         with self._reporting_problems():
             self.states = list(self.compute())
-            is_first = not self.screen.pixels  # a lab opens on its result
-            self.player.resize(len(self.states), rewind=self.rewinds and not is_first)
+            is_first = not self.screen.pixels
+            opening = self.opening_position()
+            self.player.resize(len(self.states), rewind=self.rewinds)
+            if is_first:
+                self.player.scrubber.value = opening
         self._needs_refit = False
 
     def _show(self) -> None:

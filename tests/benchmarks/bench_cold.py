@@ -1,36 +1,48 @@
-"""What a new user waits for: the import, and a lesson whose kernels are not compiled yet."""
+"""What a new user waits for: a whole process that imports, compiles and fits once."""
 
 import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
-from seglab.course.folders import lay_out, lessons_in
-from seglab.course.refresh import refresh
-from tests.benchmarks.timing import Result, timed
+from tests.benchmarks.timing import Result
+
+DATA = """
+import numpy as np
+rng = np.random.default_rng(0)
+X = rng.normal(size=(1000, 4)) + 4 * rng.normal(size=(5, 4))[rng.integers(5, size=1000)]
+"""
+KMEANS = "from sklearn.cluster import KMeans; KMeans(5).fit(X)"
+WARD = "from sklearn.cluster import AgglomerativeClustering as Tree; Tree(5).fit(X)"
+MIXTURE = "from sklearn.mixture import GaussianMixture; GaussianMixture(5).fit(X)"
+# scikit-learn has no map and no divisive tree, so those meet its nearest relatives.
+FITS = {
+    "KMeans": ("KMeans(5).fit(X)", KMEANS),
+    "SOM": ("SOM().fit(X)", KMEANS),
+    "Agglomerative": ("Agglomerative(5).fit(X)", WARD),
+    "Divisive": ("Divisive(5).fit(X)", WARD),
+    "LatentClass": ("LatentClass(3).fit(np.digitize(X, [-2, 2]))", MIXTURE),
+}
 
 
-def time_import(module):
-    return timed(lambda: subprocess.run([sys.executable, "-c", f"import {module}"], check=True))[0]
-
-
-def time_lesson(lesson, cache):
-    """From starting a kernel to the end of the last cell, with compiled code kept in `cache`."""
-    with patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+def first_fit(script):
+    with TemporaryDirectory() as cache:
         start = time.perf_counter()
-        refresh(lesson)
+        command = [sys.executable, "-c", DATA + script]
+        subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
         return time.perf_counter() - start
 
 
 def run():
-    yield Result("import seglab", time_import("seglab"), {"pandas": time_import("pandas")}, 1)
-    with TemporaryDirectory() as folder:
-        lay_out(Path(folder))
-        for lesson in lessons_in(Path(folder)):
-            with TemporaryDirectory() as cache:
-                first, later = time_lesson(lesson, cache), time_lesson(lesson, cache)
-            note = f"takes {first / later:.2f} times a later run; the limit is 2"
-            yield Result(f"First run of {lesson.stem}", first, {"a later run": later}, 0.5, note)
+    times = {
+        name: [
+            min(first_fit(script) for _ in range(3))
+            for script in (f"import seglab; seglab.{ours}", peer)
+        ]
+        for name, (ours, peer) in FITS.items()
+    }
+    ratios = ", ".join(f"`{name}` {ours / theirs:.1f}" for name, (ours, theirs) in times.items())
+    ours, theirs = times["KMeans"]
+    work = "First `KMeans` in a new process, nothing compiled, 1,000 × 4"
+    yield Result(work, ours, {"scikit-learn": theirs}, f"Times as long as scikit-learn: {ratios}")

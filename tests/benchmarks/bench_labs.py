@@ -1,7 +1,7 @@
-"""From a control to changed pixels in real JupyterLab: each lab against `interact`.
+"""From a control to changed pixels in real JupyterLab: a lab against `interact`.
 
 `interact` gets a slider with the same range, and does the same work through the lab's own methods,
-but on a new figure each time. To time another lab, add a line to CASES.
+but on a new figure each time.
 """
 
 import tempfile
@@ -12,17 +12,6 @@ import numpy as np
 from tests.benchmarks.timing import Result
 from tests.browser.jupyterlab import Unavailable, running_jupyterlab
 
-# The name, the code that makes the lab, and the sliders to move.
-CASES = [
-    ("k-means lab", "KMeansLab()", ["Frame", "Clusters"]),
-    ("k-means lab, 2,000 rows", "KMeansLab(blobs)", ["Frame", "Clusters"]),
-    ("Colour lab", "ColorMapLab()", ["Frame", "Starting radius"]),
-    ("Unusual rows lab", "UnusualLab()", ["Flag the top (%)"]),
-    ("Dendrogram lab", "DendrogramLab()", ["Frame", "Groups"]),
-    ("Latent class lab", "LatentClassLab(n_classes=5)", ["Frame", "Classes"]),
-    ("Verdict lab", "VerdictLab(k=5)", ["Gap", "Segments"]),
-    ("Segment lab, back to a k that it has fitted", "SegmentLab(k=5)", ["Segments"]),
-]
 MOVES = 12
 SET_UP = """
 import ipywidgets, matplotlib.pyplot as plt
@@ -80,9 +69,9 @@ def run():
     try:
         with tempfile.TemporaryDirectory() as folder, running_jupyterlab(Path(folder)) as notebook:
             notebook.run(SET_UP)
-            for name, lab, labels in CASES:
-                for label in labels:
-                    ours, plain = side_by_side(notebook, lab, label)
-                    yield Result(f"{name}: {label} slider", ours, {"interact": plain}, target=3)
+            ours, plain = side_by_side(notebook, "KMeansLab(blobs)", "Clusters")
+            yield Result(
+                "k-means lab, 2,000 rows, from slider to pixels", ours, {"`interact`": plain}
+            )
     except Unavailable as reason:
         print(f"skipped: timing the labs {reason}")

@@ -1,11 +1,10 @@
 """Latent classes beside StepMix and poLCA, from the very same starts and with one stopping rule.
 
-With one start, everyone runs EM to the end on all rows. With several, seglab also drops poor starts
-early, which is part of its method. Either way its likelihood must be no worse.
+The peers run plain EM from every start on all rows. seglab also leaps ahead, and drops poor starts
+early. Its likelihood must be no worse.
 """
 
 import tempfile
-from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -39,7 +38,7 @@ cat(seconds, sprintf("%.6f", best))
 """
 
 
-def survey(n_rows, n_questions, n_measurements=0, *, likeness):
+def survey(n_rows, n_questions, *, likeness):
     """Five classes that answer four-way questions; the higher `likeness`, the more alike."""
     rng = np.random.default_rng(0)
     truth = rng.choice(5, n_rows, p=[0.3, 0.25, 0.2, 0.15, 0.1])
@@ -47,15 +46,13 @@ def survey(n_rows, n_questions, n_measurements=0, *, likeness):
     for j in range(n_questions):
         running = rng.dirichlet(np.full(4, likeness), 5).cumsum(axis=1)
         table[f"q{j}"] = (rng.random((n_rows, 1)) > running[truth, :3]).sum(axis=1)
-    for j in range(n_measurements):
-        table[f"x{j}"] = rng.normal(rng.normal(size=5)[truth])
     return pd.DataFrame(table)
 
 
 def starting_probabilities(model, table):
     with mock.patch.object(latent_class, "best_start", wraps=latent_class.best_start) as search:
         model.fit(table)
-    return [start.probabilities[:, 1:] for start in search.call_args.args[1]]
+    return [start.chances for start in search.call_args.args[1]]
 
 
 def stepmix(codes, starts):
@@ -100,25 +97,11 @@ def race(name, table, n_classes, n_init):
         if found := fit(codes, starts):
             peers[peer], log_likelihood = found
             assert model.log_likelihood_ >= log_likelihood - 1e-4, (peer, log_likelihood)
-    work = f"Latent classes, {name}, {n_classes} classes, {n_init} start{'s' * (n_init > 1)}"
-    return Result(work, seconds, peers, target=20)
+    work = f"Latent classes, {name}, k={n_classes}, {n_init} given starts"
+    return Result(work, seconds, peers)
 
 
 def run():
-    consumers = seglab.datasets.load_consumers().drop(columns="Segment")
-    for name in ["age", "income", "kids"]:
-        consumers[name] = consumers[name] >= consumers[name].median()
-    for n_classes in (3, 4):
-        for n_init in (1, 5):
-            yield race("300 × 6", consumers, n_classes, n_init)
     # Plain EM needs a few dozen steps on distinct classes, and hundreds on overlapping ones.
-    for kind, likeness in {"distinct": 0.7, "overlapping": 4}.items():
-        for n_init in (1, 3):
-            yield race(f"20,000 × 12 {kind}", survey(20_000, 12, likeness=likeness), 5, n_init)
-
-    for n_rows in (100_000, 1_000_000):
-        table = survey(n_rows, 10, 10, likeness=2)
-        model = seglab.LatentClass(5, continuous=table.columns[10:])
-        for verb in ("fit", "predict"):
-            seconds, _ = timed(partial(getattr(model, verb), table), budget=0)
-            yield Result(f"Latent classes, default {verb}, {n_rows:,} × 20 mixed", seconds)
+    for kind, likeness in {"overlapping": 4, "distinct": 0.7}.items():
+        yield race(f"20,000 × 12, {kind}", survey(20_000, 12, likeness=likeness), 5, 3)

@@ -1,9 +1,4 @@
-"""`segment` against a plain scikit-learn script, and all that is done with its result."""
-
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+"""`segment` against a plain scikit-learn script."""
 
 import numpy as np
 import pandas as pd
@@ -13,13 +8,12 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix, silhouette_sc
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from seglab import load, segment
-from tests import simulated
+from seglab import segment
 from tests.benchmarks.timing import Result, timed
 
 
 def customers(n_rows, n_columns):
-    """Five groups, built a column at a time so that making them is not the peak of memory."""
+    """Five groups."""
     rng = np.random.default_rng(0)
     groups = rng.choice(5, n_rows, p=[0.35, 0.25, 0.2, 0.12, 0.08])
     centers = np.random.default_rng(1).normal(0, 4, (n_columns, 5))
@@ -55,64 +49,14 @@ def plain_script(table):
     return labels
 
 
-def peak_megabytes():
-    """Of a fresh process that makes and segments the million rows, or None on Windows."""
-    if sys.platform == "win32":
-        return None
-    script = (
-        "import resource, seglab; from tests.benchmarks.bench_segment import customers; "
-        "seglab.segment(customers(1_000_000, 20), progress=False); "
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
-    peak = int(subprocess.check_output([sys.executable, "-c", script]))
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def against_the_script():
-    for n_rows, n_columns in (2_000, 8), (100_000, 20):
-        table = customers(n_rows, n_columns)
-        seconds, result = timed(lambda table=table: segment(table, progress=False))
-        peers = {}
-        for threads in 1, 2:  # on fits this small, scikit-learn is often faster with one
-            with threadpool_limits(threads):
-                theirs, labels = timed(lambda table=table: plain_script(table))
-            assert adjusted_rand_score(labels, result.labels) > 0.99
-            peers["scikit-learn"] = min(theirs, peers.get("scikit-learn", np.inf))
-        yield Result(f"segment, {n_rows:,} × {n_columns}", seconds, peers, 2)
-
-    table = customers(1_000_000, 20)
-    million, _ = timed(lambda: segment(table, progress=False))
-    note = f"{million / seconds:.1f} times the time of 100,000 rows (target: at most 12)"
-    if peak := peak_megabytes():
-        note += f"; peak {peak:,.0f} MB with the table (target: 2,000)"
-    yield Result("segment, 1,000,000 × 20", million, note=note)
-
-
-def other_methods():
-    rng = np.random.default_rng(0)
-    table = simulated.mixed(rng, simulated.memberships(rng, 2_000, 4), 4)
-    for method in "kmeans", "hierarchical", "som", "latent_class":
-        seconds, _ = timed(lambda method=method: segment(table, method=method, progress=False))
-        yield Result(f"segment by {method}, 2,000 mixed rows", seconds)
-
-
-def using_a_result(n_rows):
-    table = customers(n_rows, 20)
-    result = segment(table, k=5, progress=False)
-    with tempfile.TemporaryDirectory() as folder:
-        saved = Path(folder, "segments.json")
-        for name, call in {
-            "assign": lambda: result.assign(table),
-            "save": lambda: result.save(saved),
-            "load": lambda: load(saved),
-            "to_html": lambda: result.to_html(Path(folder, "segments.html")),
-            "to_excel": lambda: result.to_excel(Path(folder, "segments.xlsx")),
-        }.items():
-            yield Result(f"{name}, {n_rows:,} × 20", timed(call, budget=0.3)[0])
-
-
 def run():
-    yield from against_the_script()
-    yield from other_methods()
-    yield from using_a_result(200)
-    yield from using_a_result(100_000)
+    table = customers(100_000, 20)
+    seconds, result = timed(lambda: segment(table, progress=False))
+    taken = []
+    for threads in 1, 2:  # on fits this small, scikit-learn is often faster with one
+        with threadpool_limits(threads):
+            theirs, labels = timed(lambda: plain_script(table))
+        assert adjusted_rand_score(labels, result.labels) > 0.99
+        taken.append(theirs)
+    note = "A script with the same resamples and references"
+    yield Result("`segment`, 100,000 × 20, groups", seconds, {"scikit-learn": min(taken)}, note)

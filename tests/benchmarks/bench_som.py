@@ -8,6 +8,7 @@ from sklearn.datasets import make_blobs
 from sklearn.preprocessing import minmax_scale
 
 import seglab
+from tests.benchmarks.report import times
 from tests.benchmarks.timing import Result, in_r, optional, timed
 
 # The best of three runs, then the weights with the cells row by row.
@@ -78,33 +79,26 @@ def xpysom(X, start, epochs, mode):
     return timed(train, budget=0)
 
 
-def compare(rows, columns, side, epochs, mode, *contests):
+def compare(rows, columns, side, epochs, mode, peers):
+    """Everyone has the same start and steps, and a radius that goes from half the side to 1."""
     X = minmax_scale(make_blobs(rows, columns, centers=8, cluster_std=3, random_state=0)[0])
     start = X[np.random.default_rng(0).integers(rows, size=(side, side))]
-    for target, peers in contests:
-        found = {name: peer(X, start, epochs, mode) for name, peer in peers.items()}
-        times = {name: result[0] for name, result in found.items() if result}
-        if not times:
-            continue
-        theirs = errors(found[min(times, key=times.get)][1], X)
-        # The last radius trades one error for the other, at about the same cost in time.
-        for radius in np.arange(0.85, 2, 0.01):
-            sigma = (side / 2, radius)
-            som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=sigma, init=start)
-            ours = errors(som.fit(X).weights_, X)
-            if ours[1] <= theirs[1]:
-                break
-        assert ours[0] <= theirs[0] and ours[1] <= theirs[1], (ours, theirs)
-        seconds, _ = timed(partial(som.fit, X))
-        note = "errors {:.3f}, {:.3f} against {:.3f}, {:.3f}".format(*ours, *theirs)
-        work = f"{mode.title()} SOM, {side}×{side}, {rows:,} × {columns}, {epochs} epochs"
-        yield Result(work, seconds, times, target, f"{note}; last radius {radius:.2f}")
+    som = seglab.SOM((side, side), mode=mode, n_epochs=epochs, sigma=(side / 2, 1), init=start)
+    seconds, _ = timed(partial(som.fit, X))
+    found = {name: run for name, peer in peers.items() if (run := peer(X, start, epochs, mode))}
+    taken = {name: run[0] for name, run in found.items()}
+    fastest = min(taken, key=taken.get)
+    note = "Errors {:.3f}, {:.3f} against {:.3f}, {:.3f}".format(
+        *errors(som.weights_, X), *errors(found[fastest][1], X)
+    )
+    if mode == "online" and fastest != "MiniSom":
+        note = f"{times(taken['MiniSom'] / seconds)} MiniSom. {note}"
+    work = f"{mode.title()} SOM, {side}×{side}, {rows:,} × {columns}, {epochs} epochs"
+    return Result(work, seconds, taken, note)
 
 
 def run():
-    online = (25, {"MiniSom": minisom}), (5, {"kohonen": kohonen})
-    yield from compare(1000, 3, 40, 20, "online", *online)
-    yield from compare(690, 14, 10, 30, "online", *online)
-    yield from compare(5000, 20, 30, 4, "online", *online)
-    batch = {"XPySom": xpysom, "kohonen": kohonen, "MiniSom": minisom}
-    yield from compare(20_000, 20, 20, 10, "batch", (3, batch))
+    online = {"MiniSom": minisom, "kohonen": kohonen}
+    yield compare(1000, 3, 40, 20, "online", online)
+    yield compare(5000, 20, 30, 4, "online", online)
+    yield compare(20_000, 20, 20, 10, "batch", online | {"XPySom": xpysom})

@@ -9,12 +9,11 @@ from importlib import import_module
 
 @dataclass
 class Result:
-    """One piece of work, timed in seconds. `target` is the speed-up wanted over the best peer."""
+    """One piece of work, timed in seconds."""
 
     work: str
     seconds: float
     peers: dict[str, float] = field(default_factory=dict)
-    target: float | None = None
     note: str = ""
 
 

@@ -1,8 +1,8 @@
 """Rows and their nearest centres: the search that k-means and the SOM share.
 
 Blocks. Rows are copied, BLOCK at a time, into a small transposed buffer, so no rows-by-centres
-matrix is ever built. With rows innermost the processor takes several at once, and each value that it
-loads serves two centres.
+matrix is ever built. With rows innermost the processor takes several at once, and each value that
+it loads serves two centres.
 
 Margins. A row's margin is how much farther its second-nearest centre is than its nearest. When
 centres move, it shrinks by at most the move of the row's own centre plus the longest move of

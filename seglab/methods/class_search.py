@@ -83,7 +83,9 @@ def best_start(people: People, starts: list[Classes], run: Run, rng: Generator) 
             starts,
             lambda end: -end.log_likelihood,
             level=total * tol / 10,
-            work=10 * len(some) * len(starts[0].shares),
+            work=100
+            * len(some)
+            * len(starts[0].shares),  # an exponential costs many multiplications
         )
         cutoff = ranked[0][1].log_likelihood - total * HOPELESS
         kept = [

@@ -11,7 +11,7 @@ from seglab.fast.threads import check_for_stop, in_parallel
 Start = TypeVar("Start")
 State = TypeVar("State")
 
-WORTH_THREADS = 100_000  # multiplications a step; below it, threads only queue for Python
+WORTH_THREADS = 1_000_000  # multiplications a step; below it, threads only queue for Python
 
 
 def finish(run: Iterable[State]) -> State:

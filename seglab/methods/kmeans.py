@@ -113,10 +113,9 @@ def cut_short(
             is_last = state.iteration == max_iter
             if small_move:
                 is_last |= ((state.centers - previous.centers) ** 2).sum() <= small_move
-            if few_rows:
-                is_last |= (
-                    state.rows.weights.compress(state.labels != previous.labels).sum() <= few_rows
-                )
+            if few_rows and previous.labels is not None:
+                changed = state.labels != previous.labels
+                is_last |= state.rows.weights[changed].sum() <= few_rows
             previous = state
 
 

@@ -42,6 +42,9 @@ class Rows:
     True
     """
 
+    _centers: Floats
+    _pieces: list[tuple[slice, tuple[Any, ...]]]
+
     def __init__(self, X: Floats, weights: Floats) -> None:
         self.X, self.weights = X, weights
         self._totals, self._labels = np.empty((0, 0, 0)), np.empty(0, np.int32)

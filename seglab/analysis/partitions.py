@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
 
 from seglab.analysis.categories import FEW_ROWS
 from seglab.analysis.missing import fill_gaps, nearest_on_known
@@ -223,6 +222,5 @@ def averages(points: Floats, labels: Ints) -> Floats:
     >>> averages(np.array([[1.0], [3.0], [9.0]]), np.array([0, 0, 1])).tolist()
     [[2.0], [9.0]]
     """
-    rows = np.arange(len(labels))
-    sums = coo_array((np.ones(len(labels)), (labels, rows))).tocsr() @ points
-    return sums / np.bincount(labels).clip(1)[:, None]
+    totals = WeightedRows(points, np.ones(len(labels))).totals(labels, int(labels.max()) + 1)
+    return totals[:, :-1] / totals[:, -1:].clip(1)

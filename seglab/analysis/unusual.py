@@ -67,15 +67,16 @@ def rank_unusual(
     >>> rank_unusual(table)["reasons"].head(1).to_dict()
     {17: 'spend high'}
     """
+    table = validation.as_table(table)
     ranking = score_rows(table, ignore=ignore, id=id, n_maps=n_maps, random_state=random_state)
-    ranked = pd.concat([validation.as_table(table)[ranking.ids], ranking.scores], axis=1)
+    ranked = pd.concat([table[ranking.ids], ranking.scores], axis=1)
     ranked = ranked.iloc[np.argsort(-ranking.scores["score"].to_numpy(), kind="stable")]
     ranked.attrs = {"left_out": ranking.left_out}
     return ranked
 
 
 def score_rows(
-    table: Table,
+    table: pd.DataFrame,
     *,
     ignore: Iterable[Hashable] = (),
     id: Hashable | None = None,
@@ -83,7 +84,6 @@ def score_rows(
     random_state: Any = 0,
 ) -> Scores:
     """What `rank_unusual` finds, with the rows still in the table's order."""
-    table = validation.as_table(table)
     n_maps = validation.check_count("n_maps", n_maps)
     ids, features, left_out = _choose_features(table, ignore, id)
 

@@ -46,20 +46,23 @@ def lay_out(folder: Path) -> None:
 
 def old_lessons(folder: Path) -> list[Path]:
     """The copies of seglab's lessons in `folder` that were made for an earlier release."""
+    return [copy for copy in _copies_in(folder) if _edition(copy) < EDITION]
+
+
+def _copies_in(folder: Path) -> list[Path]:
     copies = [folder / "notebooks" / lesson.name for lesson in lessons_in(own_course())]
-    return [copy for copy in copies if _edition(copy) < EDITION]
+    return [copy for copy in copies if copy.exists()]
 
 
 def _edition(lesson: Path) -> int:
     try:
         return int(json.loads(lesson.read_bytes())["metadata"].get("seglab", {}).get("edition", 1))
-    except (OSError, ValueError, LookupError, TypeError):  # absent, or for Jupyter to complain of
+    except (OSError, ValueError, LookupError, TypeError):  # for Jupyter to complain of
         return EDITION
 
 
 def _is_handout(folder: Path) -> bool:
-    copies = [folder / "notebooks" / lesson.name for lesson in lessons_in(own_course())]
-    contents = [copy.read_bytes() for copy in copies if copy.exists()]
+    contents = [copy.read_bytes() for copy in _copies_in(folder)]
     return bool(contents) and not any(SOLUTIONS_HEADING.encode() in text for text in contents)
 
 

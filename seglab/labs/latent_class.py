@@ -188,8 +188,10 @@ class LatentClassLab(Lab):
         model = LatentClass(k, continuous=[] if self._split.value else self._measured, **settings)
         run = model.steps(self.data)
         states = self.until_it_fails(_own_rounds(step, next(run)) if step else run)
+        if step:  # `steps` never reached its end, where the model adopts the last state
+            model.adopt(states[-1])
         shown = np.unique(np.geomspace(1, len(states), N_FRAMES).round().astype(int))
-        return Run(model.adopt(states[-1]), [states[number - 1] for number in shown])
+        return Run(model, [states[number - 1] for number in shown])
 
     def _new_start(self) -> None:
         self._seed += 1

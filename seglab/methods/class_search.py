@@ -17,6 +17,7 @@ from seglab.methods.restarts import draw_rows, race, sample_rows
 HEATS = ((2_000, 1e-5, 10), (20_000, 1e-8, 1))
 SAMPLE_TOL = 1e-6  # smaller gains on a sample are lost in its noise
 HOPELESS = 0.02  # log-likelihood per row behind the leader
+WORK_A_MEMBERSHIP = 100  # in multiplications; its exponential is dear
 SEED_ROWS = 500  # the sample from which starts draw their rows
 
 Run = Callable[[People, float, Classes], Iterator[Round]]  # EM until the gain per row is that small
@@ -83,9 +84,7 @@ def best_start(people: People, starts: list[Classes], run: Run, rng: Generator) 
             starts,
             lambda end: -end.log_likelihood,
             level=total * tol / 10,
-            work=100
-            * len(some)
-            * len(starts[0].shares),  # an exponential costs many multiplications
+            work=WORK_A_MEMBERSHIP * len(some) * len(starts[0].shares),
         )
         cutoff = ranked[0][1].log_likelihood - total * HOPELESS
         kept = [

@@ -2,8 +2,8 @@
 
 A run often ends with two centres sharing one group while another centre serves two. So several
 starts race, and the winner then *swaps*: it drops the centre that would be missed least where
-rows are far from any centre, runs again, and keeps the swap if the inertia fell. Last, single
-rows may *hop*. On a long table all this happens on a sample.
+rows are far from any centre, runs again, and keeps the swap if the inertia fell. On a long table
+this happens on a sample. On a short one, single rows may then *hop*.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -43,28 +43,24 @@ def random_start(rows: Rows, k: int, rng: Generator) -> Floats:
 def plus_plus_start(rows: Rows, k: int, rng: Generator) -> Floats:
     """k-means++: each new centre is a row that is far from the centres so far."""
     centers = [rows.X[draw_rows(rows.weights, 1, rng)[0]]]
-    closest = cdist(centers, rows.X, "sqeuclidean")[0]
+    closest = np.full(len(rows.X), np.inf)
     while len(centers) < k:
-        center, closest = far_row(rows, closest, 2 + int(log(k)), rng)
-        centers.append(center)
+        np.minimum(closest, cdist(centers[-1:], rows.X, "sqeuclidean")[0], out=closest)
+        centers.append(far_row(rows, closest, 2 + int(log(k)), rng))
     return np.array(centers)
 
 
 STARTS: dict[str, Draw] = {"k-means++": plus_plus_start, "random": random_start}
 
 
-def far_row(rows: Rows, closest: Floats, n_tries: int, rng: Generator) -> tuple[Floats, Floats]:
-    """Draw rows by their squared distance to the `closest` centre; keep the one that helps most.
-
-    Returns it, and what `closest` becomes with it.
-    """
+def far_row(rows: Rows, closest: Floats, n_tries: int, rng: Generator) -> Floats:
+    """Draw rows by their squared distance to the `closest` centre; keep the most helpful."""
     tries = rows.X[draw_rows(rows.weights * closest, n_tries, rng)]
     inertias = np.zeros(n_tries)
     for some in spans(len(closest), ROWS_AT_ONCE):
         after = np.minimum(cdist(tries, rows.X[some], "sqeuclidean"), closest[some])
         inertias += np.einsum("ij,j->i", after, rows.weights[some])
-    best = tries[[inertias.argmin()]]
-    return best[0], np.minimum(cdist(best, rows.X, "sqeuclidean")[0], closest)
+    return tries[inertias.argmin()]
 
 
 def swaps(rows: Rows, centers: Floats, rng: Generator) -> Iterator[Floats]:
@@ -73,7 +69,7 @@ def swaps(rows: Rows, centers: Floats, rng: Generator) -> Iterator[Floats]:
     losses = np.bincount(labels, rows.weights * (next_closest - closest), len(centers))
     for spare in cycle(losses.argsort(kind="stable")):
         start = centers.copy()
-        start[spare], _ = far_row(rows, closest, 2 + len(centers) // 4, rng)
+        start[spare] = far_row(rows, closest, 2 + len(centers) // 4, rng)
         yield start
 
 

@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget
+  - babel
   - chardet>=7.4
   - ipywidgets>=8.1
   - jinja2
@@ -24,6 +25,7 @@ dependencies:
   - pandas>=3
   - pillow>=10
   - pyarrow>=18
+  - pyreadstat>=1.3.3
   - python-calamine>=0.6
   - pydantic>=2.7
   - scikit-learn>=1.6
@@ -42,5 +44,4 @@ dependencies:
   - ruff
   - pip
   - pip:
-      - clevercsv>=0.8.5  # not on conda-forge
       - -e .

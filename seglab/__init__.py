@@ -26,6 +26,8 @@ _HOMES = {
     "load": "segmentation",
     "rank_unusual": "analysis.unusual",
     "read_table": "tables.reading",
+    "ReadingNote": "tables.recipe",
+    "ReadingQuestion": "tables.recipe",
     "rfm": "tables.rfm",
     "segment": "segmentation",
 }

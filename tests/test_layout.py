@@ -14,7 +14,7 @@ import seglab
 PACKAGE = Path(seglab.__file__).parent
 # A layer may import those below it.
 LAYERS = ["cli", "course", "labs", "exercises", "segmentation", "plots", "analysis", "methods"]
-LAYERS += ["fast", "tables"]
+LAYERS += ["columns", "fast", "tables"]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 
@@ -45,7 +45,7 @@ def test_imports_point_down():
         allowed = [*LAYERS[LAYERS.index(layer) :], "__version__"]
         for name in imports(path):
             assert name[0] != "seglab" or name[1] in allowed, f"{path} imports {'.'.join(name)}"
-            if layer in ("analysis", "methods", "fast", "tables"):
+            if layer in ("analysis", "methods", "columns", "fast", "tables"):
                 assert name[0] not in ("matplotlib", "ipywidgets", "anywidget"), path
 
 

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.metrics import silhouette_score
 
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats
 from seglab.methods import validation
 from seglab.methods.kmeans import KMeans
-from seglab.methods.validation import Table
 
 SILHOUETTE_ROWS = 3000  # the silhouette compares all pairs of rows
 SHARP_BEND = 2.0
@@ -42,7 +42,7 @@ def elbow(X: Table, k: Iterable[int] = range(1, 11), *, random_state: Any = 0) -
     >>> elbow(make_blobs(200, centers=[(0, 0), (0, 9), (9, 0)], random_state=0)[0]).k
     3
     """
-    X = validation.numeric_matrix(X)
+    X = numeric_matrix(X)
     if not isinstance(k, Iterable):
         raise ValueError(f"k must be the values to try, such as range(1, 11), not {k!r}.")
     asked = sorted({validation.check_count("k", value) for value in k})

@@ -12,14 +12,15 @@ from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from seglab.analysis.partitions import METHODS, Partition, Rows, partitions
-from seglab.analysis.preparation import Preparation, prepare, with_text_names
 from seglab.analysis.reference import Reference, fit_reference
 from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
 from seglab.analysis.verdict import SEPARATE, SEPARATE_ANSWERS, Trial
+from seglab.columns.checks import Table
+from seglab.columns.preparation import Preparation, prepare, with_text_names
 from seglab.fast.arrays import Ints
 from seglab.fast.threads import thread_count
-from seglab.methods.validation import Table, check_choice, check_count, random_generator
+from seglab.methods.validation import check_choice, check_count, random_generator
 
 EVIDENCE_ROWS = 2_000
 MAX_K = 50
@@ -209,7 +210,7 @@ def sample_rows(
     sample = np.arange(len(table))
     if len(table) > most:
         sample = np.sort(rng.choice(len(table), most, replace=False))
-    values = preparation.values(table[[c.name for c in preparation.columns]].iloc[sample])
+    values = preparation.values(table[preparation.sources].iloc[sample])
     return sample, Rows.of(preparation, values, rng)
 
 

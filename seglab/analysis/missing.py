@@ -3,11 +3,11 @@
 import numpy as np
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
-from seglab.analysis.preparation import Preparation
+from seglab.columns.checks import numeric_matrix
+from seglab.columns.preparation import Preparation
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import nearest
 from seglab.fast.threads import spans
-from seglab.methods.validation import numeric_matrix
 
 DONORS = 300
 CHUNK_ROWS = 2_000

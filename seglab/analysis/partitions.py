@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from seglab.analysis.categories import FEW_ROWS
 from seglab.analysis.missing import fill_gaps, nearest_on_known
-from seglab.analysis.preparation import Preparation
-from seglab.analysis.scaling import Number
+from seglab.columns.categories import FEW_ROWS
+from seglab.columns.checks import numeric_matrix
+from seglab.columns.preparation import Preparation
+from seglab.columns.scaling import Number
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import Rows as WeightedRows
 from seglab.methods.agglomerative import Agglomerative
@@ -22,7 +23,7 @@ from seglab.methods.kmeans import KMeans, State, cut_short, lloyd
 from seglab.methods.latent_class import LatentClass, NotIdentifiedError
 from seglab.methods.seeding import best_end, plus_plus_start
 from seglab.methods.som import SOM
-from seglab.methods.validation import count_distinct, numeric_matrix
+from seglab.methods.validation import count_distinct
 
 METHODS = {
     "kmeans": "k-means",

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from seglab.analysis.categories import Category, common_levels, level_key
-from seglab.analysis.preparation import DESCRIBES, FORMS, Preparation, holds_categories
-from seglab.analysis.scaling import Number, choose_scale, finite_numbers
+from seglab.columns.categories import Category, level_key
+from seglab.columns.preparation import Coding, Preparation, source_of
+from seglab.columns.scaling import Number
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.threads import in_parallel
 
@@ -47,29 +47,24 @@ class Trait:
 def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> list[Trait]:
     """The traits of every column that forms or describes the segments, the forming ones first.
 
-    >>> from seglab.analysis.preparation import prepare
+    >>> from seglab.columns.preparation import prepare
     >>> table = pd.DataFrame({"age": [20, 22, 60, 62]})
     >>> traits = describe(table, prepare(table), np.array([0, 0, 1, 1]))
     >>> traits[0].by_segment, suggest_names(traits)
     ([21.0, 61.0], ['Low age', 'High age'])
     """
-    recipes = {recipe.name: recipe for recipe in preparation.columns}
     words = [_without_unit(name) for name in table.columns]
 
-    def traits_of(name: str) -> list[Trait]:
-        column, recipe = table[name], recipes.get(name)
-        if recipe is None:
-            column = column.infer_objects()
-            is_category = holds_categories(column.dropna())
-            recipe = common_levels(column) if is_category else choose_scale(column)[0]
-        if isinstance(recipe, Category):
-            return _shares(column, recipe, labels, name in recipes)
+    def traits_of(coding: Coding) -> list[Trait]:
+        name, column, forms = coding.name, table[source_of(coding)], coding in preparation.columns
+        if isinstance(coding, Category):
+            return _shares(column, coding, labels, forms)
         # "Income (k$)" is "Income" in a segment's name, unless the brackets tell columns apart.
         word = _without_unit(name) if words.count(_without_unit(name)) == 1 else name
-        return [_mean(column, recipe, labels, name in recipes, word)]
+        return [_mean(column, coding, labels, forms, word)]
 
-    names = [d.column for role in (FORMS, DESCRIBES) for d in preparation.log if d.role == role]
-    return [trait for traits in in_parallel(traits_of, names) for trait in traits]
+    codings = preparation.columns + preparation.describing
+    return [trait for traits in in_parallel(traits_of, codings) for trait in traits]
 
 
 def markers(traits: list[Trait], segment: int, least: float = MARKER) -> list[str]:
@@ -122,14 +117,18 @@ def _without_unit(name: str) -> str:
 def _mean(column: pd.Series, recipe: Number, labels: Ints, forms: bool, word: str) -> Trait:
     name, k = recipe.name, labels.max() + 1
     label, above, below = name, f"high {word}", f"low {word}"
-    numbers, scaled = finite_numbers(column, recipe.is_date), recipe.values(column)
+    numbers, scaled = recipe.numbers(column), recipe.values(column)
     if not (known := ~np.isnan(numbers)).all():
         numbers, scaled, labels = numbers[known], scaled[known], labels[known]
     scaled = scaled.clip(*recipe.caps)
     if recipe.is_date:
-        label = f"{name}, days before {pd.Timestamp(numbers.max(), unit='D'):%Y-%m-%d}"
-        numbers, scaled = numbers.max() - numbers, -scaled
+        # Not the latest date itself, which is somebody's own.
+        new_year = np.datetime64(int(numbers.max() // 1), "D").astype("datetime64[Y]") + 1
+        label = f"{name}, days before {new_year}-01-01"
+        numbers, scaled = new_year.astype("datetime64[D]").astype(float) - numbers, -scaled
         above, below = f"early {word}", f"recent {word}"
+    if steps := recipe.order:
+        label = f"{name} (1 = {steps[0]}, {len(steps)} = {steps[-1]})"
 
     counts = np.bincount(labels, minlength=k)
     means = np.bincount(labels, numbers, k) / counts.clip(1)
@@ -145,7 +144,7 @@ def _shares(column: pd.Series, recipe: Category, labels: Ints, forms: bool) -> l
     name, levels, k = recipe.name, recipe.levels, labels.max() + 1
     codes = recipe.values(column)
     known = ~np.isnan(codes)
-    counts = np.bincount(labels[column.notna().to_numpy()], minlength=k)
+    counts = np.bincount(labels[known | column.notna().to_numpy()], minlength=k)
     cells = codes[known].astype(np.intp) * k + labels[known]
     hits = np.bincount(cells, minlength=len(levels) * k).reshape(-1, k)
     shown, below = list(range(len(levels))), None

@@ -13,10 +13,11 @@ from scipy.optimize import isotonic_regression
 from scipy.special import ndtr
 
 from seglab.analysis.missing import fill_gaps
-from seglab.analysis.preparation import Preparation, prepare, with_text_names
-from seglab.analysis.scaling import spread_ties
+from seglab.columns.checks import Table
+from seglab.columns.preparation import Preparation, prepare, with_text_names
+from seglab.columns.scaling import spread_ties
 from seglab.fast.arrays import Floats
-from seglab.methods.validation import Table, random_generator
+from seglab.methods.validation import random_generator
 
 # Discrete columns that agree more closely than these correlations allow are taken to mark groups.
 # Yes/no items have no other way of showing any, so their bar is lower.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from seglab.analysis.preparation import Preparation
+from seglab.columns.preparation import Preparation
 from seglab.fast.arrays import Floats
 
 WIDEST = 20.0  # reported for any gap at least this wide

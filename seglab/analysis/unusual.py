@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from seglab.columns.checks import Table, as_table, numeric_matrix
+from seglab.columns.kinds import as_quantity, usable
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import nearest
 from seglab.fast.threads import in_parallel, spans
 from seglab.methods import validation
 from seglab.methods.som import SOM
-from seglab.methods.validation import Table
-from seglab.tables.columns import is_free_text, is_id, is_meant_as_numbers
+from seglab.tables.names import find_names, meaning
 
 STEPS = 4_000
 TRAINING_ROWS = 20_000
@@ -39,11 +40,12 @@ class Feature(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """Each row's `score`, `mid`, `distance` and `reasons`; and the columns that played no part."""
+    """Each row's `score`, `mid`, `distance` and `reasons`; the columns `used`, and the rest."""
 
     scores: pd.DataFrame
+    used: pd.DataFrame
     ids: list[Hashable]
-    left_out: list[Hashable]  # the ids too
+    left_out: dict[Hashable, str]  # and why; the ids too
 
 
 def rank_unusual(
@@ -58,8 +60,8 @@ def rank_unusual(
 
     The result holds the id columns, `score` (the sum of the next two), `mid`, `distance` and
     `reasons`: up to three columns in which the row departs most from the cell it landed in.
-    Distances are in standard deviations. Numbers, categories, dates and missing values all count.
-    Ids, free text, constants and the columns in `ignore` do not; `attrs["left_out"]` lists them.
+    Distances are in standard deviations. Numbers, ratings, categories, ticks, dates and gaps count.
+    Ids, names, free text, constants and `ignore` do not; `attrs["left_out"]` lists them.
     Put any outcome that you will compare the ranking with in `ignore`.
 
     >>> table = pd.DataFrame({"age": np.arange(99) % 9 + 30, "spend": np.arange(99) % 7})
@@ -67,11 +69,11 @@ def rank_unusual(
     >>> rank_unusual(table)["reasons"].head(1).to_dict()
     {17: 'spend high'}
     """
-    table = validation.as_table(table)
+    table = as_table(table)
     ranking = score_rows(table, ignore=ignore, id=id, n_maps=n_maps, random_state=random_state)
     ranked = pd.concat([table[ranking.ids], ranking.scores], axis=1)
     ranked = ranked.iloc[np.argsort(-ranking.scores["score"].to_numpy(), kind="stable")]
-    ranked.attrs = {"left_out": ranking.left_out}
+    ranked.attrs = {"left_out": list(ranking.left_out)}
     return ranked
 
 
@@ -85,10 +87,11 @@ def score_rows(
 ) -> Scores:
     """What `rank_unusual` finds, with the rows still in the table's order."""
     n_maps = validation.check_count("n_maps", n_maps)
-    ids, features, left_out = _choose_features(table, ignore, id)
+    used, ids, left_out = _choose_columns(table, ignore, id)
+    features = [feature for _, column in used.items() for feature in _features(column)]
 
     def points(rows: Ints | slice) -> Floats:
-        return validation.numeric_matrix(np.hstack([f.points(rows) for f in features]))
+        return numeric_matrix(np.hstack([f.points(rows) for f in features]))
 
     rng = validation.random_generator(random_state)
     training = points(rng.permutation(len(table))[:TRAINING_ROWS])
@@ -114,7 +117,7 @@ def score_rows(
         )
 
     scores = pd.concat(in_parallel(score, spans(len(table), 10_000))).set_axis(table.index)
-    return Scores(scores, ids, left_out)
+    return Scores(scores, used, ids, left_out)
 
 
 def _reasons(departures: Floats, features: list[Feature], rows: slice) -> np.ndarray:
@@ -137,52 +140,33 @@ def _reasons(departures: Floats, features: list[Feature], rows: slice) -> np.nda
     return reasons
 
 
-def _choose_features(
+def _choose_columns(
     table: pd.DataFrame, ignore: Iterable[Hashable], id: Hashable | None
-) -> tuple[list[Hashable], list[Feature], list[Hashable]]:
-    """The id columns, the features, and the names of all columns that gave no feature."""
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    named = ignored if id is None else [*ignored, id]
-    if absent := [name for name in named if name not in table.columns]:
-        raise ValueError(f"There is no column {absent[0]!r}. There are {list(table.columns)}.")
-
-    ids, features, left_out = [], [], []
-    for name, column in table.items():
-        found = []
-        if name not in named:
-            column = _as_numbers_if_meant(column)
-        if name == id or is_id(column):
-            ids.append(name)
-        elif name not in ignored and not is_free_text(column):
-            found = _numeric(column) if column.dtype.kind in "iufc" else _categorical(column)
-        features += found
-        left_out += [] if found else [name]
-    if not features:
-        raise ValueError(
-            f"No column is left to compare rows by: each of {left_out} is an id, free text, "
-            "constant or ignored."
-        )
-    return ids, features, left_out
+) -> tuple[pd.DataFrame, list[Hashable], dict[Hashable, str]]:
+    """The columns to compare rows by, the id columns, and why any column was left out."""
+    ignored = find_names("ignore", ignore, table.columns)
+    why: dict[Hashable, str] = {n: "id" if meaning(n) == "id" else "as asked" for n in ignored}
+    why |= dict.fromkeys(find_names("id", [] if id is None else [id], table.columns), "id")
+    used, unusable = usable(table, without=why)
+    why |= unusable.items()
+    left_out = {name: why[name] for name in table.columns if name in why}
+    if used.empty:
+        raise ValueError(f"No column is left to compare rows by: {left_out}.")
+    return used, [name for name in left_out if why[name] == "id"], left_out
 
 
-def _as_numbers_if_meant(column: pd.Series) -> pd.Series:
-    """Dates become days. Text that is mostly varied numbers must be all numbers."""
-    if column.dtype.kind in "mM":
-        return (column - column.min()) / pd.Timedelta(days=1)
-    if is_meant_as_numbers(column):
-        return pd.Series(validation.as_numbers(column), column.index, name=column.name)
-    return column
+def _features(column: pd.Series) -> list[Feature]:
+    numbers = None if column.dtype.kind == "b" else as_quantity(column)
+    return _categorical(column) if numbers is None else _numeric(numbers)
 
 
-def _numeric(column: pd.Series) -> list[Feature]:
+def _numeric(numbers: pd.Series) -> list[Feature]:
     """Z-scores, with 0 for a gap; the gaps themselves are a yes/no feature of their own."""
-    numbers = pd.Series(validation.as_numbers(column), column.index, name=column.name)
-    missing, known = numbers.isna().to_numpy(), numbers.dropna()
-    gaps = _from_codes(missing.astype(int), [f"{column.name} given", f"{column.name} missing"])
-    if known.empty or not np.ptp(validation.numeric_matrix(known)):
-        return gaps
+    name, missing, known = numbers.name, numbers.isna().to_numpy(), numbers.dropna()
+    gaps = _from_codes(missing.astype(int), [f"{name} given", f"{name} missing"])
+    numeric_matrix(known)  # refuses values too small to square
     z_scores = ((numbers - known.mean()) / known.std()).fillna(0).to_numpy()
-    return [Feature(z_scores, [f"{column.name} low", f"{column.name} high"]), *gaps]
+    return [Feature(z_scores, [f"{name} low", f"{name} high"]), *gaps]
 
 
 def _categorical(column: pd.Series) -> list[Feature]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from seglab.analysis.categories import FEW_ROWS
+from seglab.columns.categories import FEW_ROWS
 from seglab.fast.arrays import Floats, Ints
 
 Verdict = Literal["natural", "reproducible", "constructed"]

@@ -39,7 +39,7 @@ def refresh(path: Path, cell_timeout: int = CELL_TIMEOUT) -> None:
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise ValueError(f"{path} did not run to the end, so it is unchanged.\n{error}") from None
     clean(notebook)
-    with replacing(path) as draft:
+    with replacing(path, is_own=lambda _: True) as draft:
         draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 

@@ -12,6 +12,7 @@ from matplotlib.patches import Circle
 from sklearn.base import clone
 
 from seglab import plots
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats
 from seglab.labs.engine.columns import excerpt, measurements
 from seglab.labs.engine.controls import checkbox, choice, half_row, slider
@@ -19,7 +20,7 @@ from seglab.labs.engine.lab import Lab
 from seglab.labs.engine.own_step import OwnStep
 from seglab.methods.grid import Grid
 from seglab.methods.som import SOM, Schedule, State
-from seglab.methods.validation import Table, check_count, numeric_matrix
+from seglab.methods.validation import check_count
 from seglab.plots.maps import are_colors, as_colors
 from seglab.plots.style import INK
 from seglab.tables.datasets import load_colors
@@ -60,8 +61,9 @@ class ColorMapLab(Lab):
         random_state: int = 0,
     ) -> None:
         table = load_colors() if table is None else table
-        numbers = measurements(table, at_least=1)
-        self._table, self.notes = excerpt(numbers, MOST_ROWS, allow_gaps=False)
+        numbers, left_out = measurements(table, at_least=1)
+        self._table, sampled = excerpt(numbers, MOST_ROWS, allow_gaps=False)
+        self.notes = left_out + sampled
         self._step = None if step is None else OwnStep(step)
         self._has_swatches = len(self._table) <= MOST_SWATCHES
         self._is_in = np.ones(len(self._table), dtype=bool)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from sklearn.preprocessing import StandardScaler
 
 from seglab import plots
+from seglab.columns.checks import Table, as_table, numeric_matrix
 from seglab.fast.arrays import Floats
 from seglab.labs.engine.columns import excerpt, measurements, shoppers
 from seglab.labs.engine.controls import checkbox, choice, slider
@@ -18,9 +19,10 @@ from seglab.labs.engine.own_step import OWN, OwnStep
 from seglab.methods.agglomerative import LINKAGES, Agglomerative
 from seglab.methods.divisive import Divisive
 from seglab.methods.tree import Tree
-from seglab.methods.validation import Table, as_table, check_count, numeric_matrix
+from seglab.methods.validation import check_count
 from seglab.plots.style import COLORS
 from seglab.plots.trees import HEADROOM, MOST_BOXES
+from seglab.tables.names import find_names
 
 MOST_ROWS = 5000
 MOST_OWN_ROWS = 300  # a student's function is called about twice for each pair
@@ -59,13 +61,12 @@ class DendrogramLab(Lab):
     ) -> None:
         rows = shoppers() if table is None else as_table(table)
         if columns is None:
-            rows = measurements(rows, at_least=1)
-        elif missing := [name for name in columns if name not in rows.columns]:
-            raise ValueError(f"The table lacks {missing}. It has {rows.columns.tolist()}.")
+            rows, left_out = measurements(rows, at_least=1)
         else:
-            rows = rows[list(columns)]
+            rows, left_out = rows[find_names("columns", columns, rows.columns)], []
         most = MOST_ROWS if step is None else MOST_OWN_ROWS
-        self._table, self.notes = excerpt(rows, most, allow_gaps=False)
+        self._table, sampled = excerpt(rows, most, allow_gaps=False)
+        self.notes = left_out + sampled
         self._names = self._table.index.tolist() if len(self._table) <= MOST_NAMES else None
         self._dragged: dict[int, float] = {}  # the cut's height, under its number of groups
 

@@ -11,13 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from seglab import plots
+from seglab.columns.checks import Table
 from seglab.fast.arrays import Floats
 from seglab.labs.engine.columns import excerpt, measurements, shoppers
 from seglab.labs.engine.controls import choice, slider
 from seglab.labs.engine.lab import Lab
 from seglab.labs.engine.own_step import OwnStep
 from seglab.methods.kmeans import KMeans, State, assign
-from seglab.methods.validation import Table, check_count
+from seglab.methods.validation import check_count
 from seglab.plots.kmeans import step_name
 from seglab.plots.style import COLORS
 
@@ -59,7 +60,9 @@ class KMeansLab(Lab):
         step: Callable[[Floats, Floats], Floats] | None = None,
         random_state: int = 0,
     ) -> None:
-        self._table = measurements(shoppers() if table is None else table, at_least=2)
+        self._table, self._left_out = measurements(
+            shoppers() if table is None else table, at_least=2
+        )
         self._step, self._pair = None if step is None else OwnStep(step), [-1, -1]
         names = self._table.columns.tolist()
         varying_first = sorted(names, key=lambda name: self._table[name].nunique() == 1)
@@ -89,7 +92,8 @@ class KMeansLab(Lab):
         if self._across.index == self._up.index:
             raise ValueError("Across and Up are the same column. Choose two different ones.")
         if (pair := [self._across.index, self._up.index]) != self._pair:
-            self.data, self.notes = excerpt(self._table.iloc[:, pair], MOST_ROWS, allow_gaps=False)
+            self.data, sampled = excerpt(self._table.iloc[:, pair], MOST_ROWS, allow_gaps=False)
+            self.notes = self._left_out + sampled
             self._pair = pair
         can_place = self._placed is not None and len(self._placed) == self._k.value
         if self._init.value == BY_HAND and not can_place:

@@ -13,21 +13,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from seglab import plots
+from seglab.columns.checks import Table, as_table
+from seglab.columns.kinds import USABLE, judge, left_out_note, usable
 from seglab.labs.engine.columns import excerpt
 from seglab.labs.engine.controls import checkbox, choice, slider
 from seglab.labs.engine.lab import Lab
 from seglab.labs.engine.own_step import OWN, OwnStep, StepError
 from seglab.methods.em import RAREST, expect
 from seglab.methods.latent_class import LatentClass, NotIdentifiedError, State
-from seglab.methods.validation import Table, as_table, check_count
+from seglab.methods.validation import check_count
 from seglab.plots.style import INK, NEUTRAL, group_color, group_marker
-from seglab.tables.columns import is_free_text, is_id
 from seglab.tables.datasets import load_consumers
+from seglab.tables.names import find_names
 
 MOST_ROWS = 5_000
 MOST_CLASSES = 6
 MOST_LINES = 16
-MOST_CODES = 10  # a numeric column with more values than this is a measurement
 MOST_ROUNDS = 3000
 PLAIN_TOL = 1e-9
 N_FRAMES = 50
@@ -45,7 +46,7 @@ class LatentClassLab(Lab):
     """Step through a latent class fit to `table`; the consumers by default.
 
     Ids, dates and free text are left out. Unless `continuous` names them, the measurements are
-    the numeric columns with more than ten values. `lab.model` is the `LatentClass` on show, and
+    the numbers that are neither ratings nor codes. `lab.model` is the `LatentClass` on show, and
     `lab.data` holds its rows: at most 5,000, sampled.
 
     `step(answers, shares, yes)` is your own EM step, which returns the new `shares` and `yes`. The
@@ -71,17 +72,20 @@ class LatentClassLab(Lab):
         random_state: int = 0,
     ) -> None:
         table = load_consumers().drop(columns="Segment") if table is None else as_table(table)
-        answers, self._step = _answers(table), None if step is None else OwnStep(step)
-        if self._step:
-            answers = answers.loc[:, answers.nunique() > 1]
-        self._table, self.notes = excerpt(answers, MOST_ROWS, allow_gaps=step is None)
+        answers, left_out = usable(table, {*USABLE} - {"date"})
+        if answers.empty:
+            raise ValueError(
+                "This lab needs columns other than ids, dates, free text and constants."
+            )
+        self._step = None if step is None else OwnStep(step)
+        self._table, sampled = excerpt(answers, MOST_ROWS, allow_gaps=step is None)
+        self.notes = left_out_note(left_out) + sampled
         if self._step:
             self._table, continuous = _yes_or_no(self._table), []
         n_values = self._table.select_dtypes("number").nunique()
-        continuous = n_values.index[n_values > MOST_CODES] if continuous is None else continuous
-        self._measured = [continuous] if isinstance(continuous, str) else list(continuous)
-        if absent := [name for name in self._measured if name not in self._table]:
-            raise ValueError(f"continuous names {absent}, which the lab has no column for.")
+        if continuous is None:
+            continuous = [name for name in n_values.index if judge(answers[name]).kind == "number"]
+        self._measured = find_names("continuous", continuous, self._table.columns)
         self._splittable = {*n_values.index[n_values > 2], *self._measured}
         self._first_seed = self._seed = check_count("random_state", random_state, at_least=0)
         self._best_runs: dict[tuple[bool, int], Run] = {}
@@ -247,13 +251,3 @@ def _halves(values: pd.Series) -> pd.Series:
     middle = values.median()
     edges = [-np.inf, middle, np.inf]
     return pd.cut(values, edges, right=bool(middle == values.min()), labels=["low", "high"])
-
-
-def _answers(table: pd.DataFrame) -> pd.DataFrame:
-    usable = [
-        column.dtype.kind not in "mM" and not is_id(column) and not is_free_text(column)
-        for _, column in table.items()
-    ]
-    if not any(usable):
-        raise ValueError("This lab needs columns other than ids, dates and free text.")
-    return table.loc[:, usable].copy()

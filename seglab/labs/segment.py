@@ -12,12 +12,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from seglab import plots
-from seglab.analysis.preparation import prepare
+from seglab.columns.checks import Table
+from seglab.columns.preparation import prepare
 from seglab.labs.engine.controls import checkbox, choice, half_row, slider
 from seglab.labs.engine.customer_file import CustomerFile
 from seglab.labs.engine.lab import Lab
 from seglab.labs.verdict import METHOD_NAMES
-from seglab.methods.validation import Table, check_count
+from seglab.methods.validation import check_count
 from seglab.plots.segments import MOST_TRAITS
 from seglab.plots.style import as_text, group_color, group_marker
 from seglab.segmentation import Segmentation, segment
@@ -131,7 +132,7 @@ class SegmentLab(Lab):
         self._columns.value, self._columns.options = (), list(customers.columns)
         self.stage.reset()
         wanted, self._first_columns = self._first_columns, None
-        self._columns.value = [each.name for each in prepare(customers, columns=wanted).columns]
+        self._columns.value = prepare(customers, columns=wanted).sources
 
     def _take_over(self, _: Any) -> None:
         """Moving the slider turns the automatic choice off, unless that choice moved it."""

@@ -13,13 +13,16 @@ from sklearn.preprocessing import minmax_scale
 
 from seglab import plots
 from seglab.analysis.unusual import score_rows
+from seglab.columns.checks import Table, as_table
+from seglab.columns.kinds import as_quantity, left_out_note
 from seglab.labs.engine.controls import choice, slider
 from seglab.labs.engine.lab import Lab
 from seglab.methods.som import SOM
-from seglab.methods.validation import Table, as_numbers, as_table, check_count, check_number
+from seglab.methods.validation import check_count, check_number
 from seglab.plots.cells import ALERT
 from seglab.plots.style import INK
 from seglab.tables.datasets import load_credit_applications
+from seglab.tables.names import find_names
 
 MOST_ROWS = 1_000_000
 MOST_LEVELS = 10
@@ -68,14 +71,17 @@ class UnusualLab(Lab):
         self._top = slider("Flag the top (%)", check_number("top", top, high=100), 0, 20, 0.5)
         self._measure = choice("Rank by", MEASURES, rank_by)
 
-        ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+        ignored = find_names("ignore", ignore, self._table.columns)
         ignored += [] if label is None else [label]
-        scores, self._ids, left_out = score_rows(
+        scores, used, self._ids, left_out = score_rows(
             self._table, ignore=ignored, random_state=self._seed
         )
         self._reasons = scores["reasons"].to_numpy()
         self._scores = {"score": scores["score"].to_numpy()}
-        self.data = _scaled(self._table.drop(columns=left_out))
+        self.data = _scaled(used)
+        self.notes = left_out_note(
+            {n: why for n, why in left_out.items() if why not in ("id", "as asked")}
+        )
         self._train()
         super().__init__(
             settings=[self._top, self._measure], buttons=[self.button("New map", self._new_map)]
@@ -186,10 +192,8 @@ def _scaled(table: pd.DataFrame) -> pd.DataFrame:
     """Every column from 0 to 1. Categories become yes/no columns, and gaps take the median."""
     parts = {}
     for name, column in table.items():
-        if column.dtype.kind in "mM":
-            column = (column - column.min()) / pd.Timedelta(days=1)
-        if column.dtype.kind in "fiub":
-            parts[name] = pd.Series(as_numbers(column))
+        if (quantity := as_quantity(column)) is not None:
+            parts[name] = quantity.reset_index(drop=True)
             continue
         levels = column.value_counts().index[:MOST_LEVELS]
         for level in levels[1:] if len(levels) == 2 else levels:

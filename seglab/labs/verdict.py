@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 
 from seglab import plots
 from seglab.analysis.evidence import EVIDENCE_ROWS, Evidence, weigh_evidence
-from seglab.analysis.preparation import with_text_names
 from seglab.analysis.verdict import STABLE
+from seglab.columns.checks import Table
+from seglab.columns.preparation import with_text_names
 from seglab.labs.engine.columns import excerpt
 from seglab.labs.engine.controls import choice, slider
 from seglab.labs.engine.lab import Lab
-from seglab.methods.validation import Table, check_count
+from seglab.methods.validation import check_count
 from seglab.segmentation import Segmentation, segment
 
 WIDEST_GAP = 8

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from seglab.columns.checks import check_scale, factorize, measurements
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.people import BLANK, People
-from seglab.methods.columns import check_scale, factorize, measurements
 
 MAX_LEVELS = 1000
 

@@ -17,20 +17,20 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from pandas.api.types import infer_dtype, is_scalar
+from pandas.api.types import is_scalar
 
+from seglab.columns.categories import Category
+from seglab.columns.checks import Table, as_table, check_scale, factorize
+from seglab.columns.kinds import judge
+from seglab.columns.scaling import finite_numbers
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.compiled import kernel
 from seglab.fast.pairs import Pairs
 from seglab.fast.threads import in_parallel, pieces
-from seglab.methods.columns import check_scale, factorize, measurements
 from seglab.methods.ties import column_order
-from seglab.methods.validation import Table, as_table, check_number
-from seglab.tables.columns import is_meant_as_numbers
+from seglab.methods.validation import check_number
 
 ColumnWeights: TypeAlias = Mapping[Any, float] | pd.Series | ArrayLike | None
-
-DATES = ("date", "datetime", "datetime64", "period")  # as `infer_dtype` names them
 
 
 @kernel
@@ -62,9 +62,10 @@ def measure(
 def gower(table: Table, weights: ColumnWeights = None) -> Floats:
     """Gower distances between all rows, in SciPy's condensed order, as R's `daisy` gives them.
 
-    Numbers and dates are scaled by their range, ordered `Categorical` columns by rank, and all
-    others match or not. True/False is a category like any other: two Falses agree. `weights`
-    is one number a column, or a dict by name in which the columns left out count once.
+    Numbers and dates are scaled by their range, ordered `Categorical` columns and ratings in words
+    by rank, and all others match or not. Each tick counts as a yes/no column, which is a category
+    like any other: two noes agree. `weights` is one number a column, or a dict by name in which
+    the columns left out count once.
 
     >>> gower(pd.DataFrame({"age": [20, 30, 40], "plan": ["x", "x", "y"]}))
     array([0.25, 1.  , 0.75])
@@ -80,8 +81,8 @@ def gower(table: Table, weights: ColumnWeights = None) -> Floats:
 class Gower:
     """Gower's distance with ranges and levels fixed, so a new row scores alike in any batch.
 
-    Each field has one entry a column and is plain data: `dataclasses.asdict(measure)` can be
-    stored as JSON, and `Gower(**stored)` brings it back.
+    Each field has one entry a column (or an option of a list of ticks) and is plain data:
+    `dataclasses.asdict(measure)` can be stored as JSON, and `Gower(**stored)` brings it back.
 
     >>> customers = pd.DataFrame({"age": [20, 30, 40], "plan": ["x", "x", "y"]})
     >>> Gower.fit(customers).between(pd.DataFrame({"plan": ["y"], "age": [30]}), customers)
@@ -89,7 +90,7 @@ class Gower:
     """
 
     names: list[Any]
-    kinds: list[str]  # "numeric", "ordered" or "nominal"
+    kinds: list[str]  # "numeric", "date", "ordered", "rating" (in words), "tick" or "nominal"
     levels: list[list[Any]]  # empty for a numeric column
     ranges: list[float]
     weights: list[float]
@@ -98,16 +99,14 @@ class Gower:
     def fit(cls, table: Table, weights: ColumnWeights = None) -> Self:
         """Learn each column's kind, levels and range from `table`."""
         table = as_table(table)
-        kinds, levels, ranges = [], [], []
-        for _, column in table.items():
-            kind, its_levels = _kind_and_levels(column)
-            values = np.zeros(1) if kind == "nominal" else _encode(column, kind, its_levels)
-            check_scale(column.name, values)
-            kinds.append(kind)
-            levels.append(its_levels)
-            ranges.append(float(np.fmax(np.fmax.reduce(values) - np.fmin.reduce(values), 0)))
-        names = table.columns.tolist()
-        return cls(names, kinds, levels, ranges, _column_weights(weights, names))
+        names, entries = table.columns.tolist(), []
+        for name, weight in zip(names, _column_weights(weights, names), strict=True):
+            for kind, levels in _parts(table[name]):
+                values = np.zeros(1) if kind == "nominal" else _encode(table[name], kind, levels)
+                check_scale(name, values)
+                width = float(np.fmax(np.fmax.reduce(values) - np.fmin.reduce(values), 0))
+                entries.append((name, kind, levels, width, weight))
+        return cls(*map(list, zip(*entries, strict=True)))
 
     def between(self, table: Table, others: Table) -> Floats:
         """Distances from each row of `table` (down) to each row of `others` (across).
@@ -138,8 +137,8 @@ class Gower:
     def _encode(self, table: Table) -> Floats:
         """`table` as numbers and codes. A DataFrame is matched by name."""
         by_name, table = isinstance(table, pd.DataFrame), as_table(table)
-        if not by_name and table.shape[1] == len(self.names):
-            table = table.set_axis(self.names, axis=1)
+        if not by_name and table.shape[1] == len(set(self.names)):
+            table = table.set_axis(list(dict.fromkeys(self.names)), axis=1)
         if missing := [name for name in self.names if name not in table.columns]:
             raise ValueError(f"The data lacks {missing}, which this distance was fitted on.")
         described = zip(self.names, self.kinds, self.levels, strict=True)
@@ -173,17 +172,18 @@ class GowerPairs(Pairs):
             )
 
 
-def _kind_and_levels(column: pd.Series) -> tuple[str, list[Any]]:
-    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    if is_categorical and column.cat.ordered:
-        return "ordered", [_plain(level) for level in column.cat.categories]
-    if column.dtype.kind in "fiumMc" or infer_dtype(column) in ("decimal", "timedelta", *DATES):
-        return "numeric", []
-    levels = sorted(set(map(_plain, factorize(column, sort=False)[1])), key=str)
-    holds_numbers = not is_categorical and any(type(level) in (int, float) for level in levels)
-    if holds_numbers or is_meant_as_numbers(column):
-        return "numeric", []  # encoding it then names any stray text
-    return "nominal", levels
+def _parts(column: pd.Series) -> list[tuple[str, list[Any]]]:
+    """The kind and levels of a column, or of each option if it is a list of ticks."""
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        return [("ordered", [_plain(level) for level in column.cat.categories])]
+    judged = judge(column)
+    if judged.kind in ("tick box", "list of ticks"):
+        return [("tick", [tick.option]) for tick in judged.ticks()]
+    if judged.kind == "rating" and judged.levels:
+        return [("rating", list(judged.levels))]
+    if judged.kind == "number" or judged.column.dtype.kind in "fiumMc":
+        return [("date" if judged.column.dtype.kind == "M" else "numeric", [])]
+    return [("nominal", sorted(set(map(_plain, factorize(column, sort=False)[1])), key=str))]
 
 
 def _plain(level: Any) -> Any:
@@ -195,8 +195,12 @@ def _plain(level: Any) -> Any:
 
 def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
     """One column as numbers or level codes, with NaN where it is missing."""
-    if kind == "numeric":
-        return measurements(_dates_as_seconds(column))
+    if kind in ("numeric", "date"):
+        return finite_numbers(column, kind == "date")
+    if kind == "tick":
+        return Category("", (), "", *levels).values(column)
+    if kind == "rating":
+        return Category("", tuple(levels)).values(column)
     found_at, found = factorize(column, sort=False)
     code_of = {level: code for code, level in enumerate(levels)}
     for level in map(_plain, found):
@@ -208,16 +212,6 @@ def _encode(column: pd.Series, kind: str, levels: list[Any]) -> Floats:
         if level not in code_of:  # a code of its own, the same in any batch
             code_of[level] = -1 - zlib.crc32(repr(level).encode())
     return np.array([*(code_of[_plain(level)] for level in found), np.nan])[found_at]
-
-
-def _dates_as_seconds(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.start_time
-    if column.dtype.kind in "MO" and infer_dtype(column) in DATES:
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
-    if column.dtype.kind == "m" or infer_dtype(column) == "timedelta":
-        return pd.to_timedelta(column).dt.total_seconds()
-    return column
 
 
 def _column_weights(weights: ColumnWeights, names: list[Any]) -> list[float]:

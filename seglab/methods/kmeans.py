@@ -24,13 +24,13 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import Rows, nearest
 from seglab.methods import validation
 from seglab.methods.labels import largest_first
 from seglab.methods.restarts import finish
 from seglab.methods.seeding import STARTS, good_start
-from seglab.methods.validation import Table
 
 
 @dataclass
@@ -233,7 +233,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
         validation.check_number("tol", self.tol)
         if isinstance(self.init, str):
             validation.check_choice("init", self.init, STARTS)
-        X = validation.numeric_matrix(table)
+        X = numeric_matrix(table)
         weights = validation.row_weights(sample_weight, len(X))
         if k > len(X):
             raise ValueError(
@@ -252,7 +252,7 @@ class KMeans(ClusterMixin, TransformerMixin, BaseEstimator):
         if isinstance(start, pd.DataFrame) and isinstance(table, pd.DataFrame):
             start = start.reindex(columns=table.columns)
         try:
-            centers = validation.numeric_matrix(start).copy()
+            centers = numeric_matrix(start).copy()
         except ValueError as error:
             raise ValueError(f"init is not a usable set of centres. {error}") from None
         if centers.shape != (self.n_clusters, n_columns):

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.columns.checks import Table, as_table
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.people import People
 from seglab.methods import fit_statistics
@@ -25,8 +26,6 @@ from seglab.methods.em import Classes, Round, climb, climb_with_leaps, em_step, 
 from seglab.methods.labels import largest_first
 from seglab.methods.restarts import finish
 from seglab.methods.validation import (
-    Table,
-    as_table,
     check_count,
     check_number,
     match_columns,

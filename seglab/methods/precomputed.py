@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import squareform
 
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats
 from seglab.fast.pairs import GivenPairs
 from seglab.fast.threads import in_parallel, spans
-from seglab.methods.validation import Table, numeric_matrix
 
 ROWS_CHECKED_FOR_GEOMETRY = 500
 

@@ -16,11 +16,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
+from seglab.columns.checks import numeric_matrix
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.rows import Rows, nearest
 from seglab.fast.threads import spans
 from seglab.methods.restarts import draw_rows, finish, race, sample_rows
-from seglab.methods.validation import count_distinct, numeric_matrix
+from seglab.methods.validation import count_distinct
 
 PATIENCE = 8  # swaps that may fail in a row
 TRIAL_SHARE = 0.002  # a trial run ends when no more than this share of the rows changes sides

@@ -23,6 +23,7 @@ from numpy.random import Generator
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats, Ints, argmin, as_columns
 from seglab.fast.compiled import kernel
 from seglab.fast.neighbourhood import blur, neighbourhood
@@ -31,7 +32,6 @@ from seglab.fast.threads import brief_spans, in_parallel, pieces
 from seglab.methods import validation
 from seglab.methods.grid import STARTS, Grid
 from seglab.methods.restarts import finish
-from seglab.methods.validation import Table
 
 MAX_CELLS = 250_000
 MAX_WEIGHTS = 50_000_000  # cells times columns: 400 MB
@@ -170,7 +170,7 @@ class SOM(ClusterMixin, BaseEstimator):
         >>> [state.step for state in SOM((3, 3), n_epochs=4).steps([[0], [1]], n_frames=2)]
         [0, 4, 8]
         """
-        table, X = X, validation.numeric_matrix(X)
+        table, X = X, numeric_matrix(X)
         grid = self._grid(*X.shape)
         schedule = self._schedule(grid, len(X))
         n_frames = min(validation.check_count("n_frames", n_frames), schedule.n_steps)
@@ -302,7 +302,7 @@ class SOM(ClusterMixin, BaseEstimator):
         shape = (grid.rows, grid.columns, X.shape[1])
         if np.shape(self.init) != shape:
             raise ValueError(f"init has shape {np.shape(self.init)}, but the map needs {shape}.")
-        return validation.numeric_matrix(np.reshape(self.init, (-1, X.shape[1])))
+        return numeric_matrix(np.reshape(self.init, (-1, X.shape[1])))
 
 
 def _winners(X: Floats, cells: Floats) -> Ints:

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.columns.checks import Table, as_table, numeric_matrix
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.pairs import PAIRS_PER_CALL, EuclideanPairs, GivenPairs, Pairs
 from seglab.fast.rows import nearest
@@ -22,14 +23,11 @@ from seglab.methods.merge_table import Layout, merge_table
 from seglab.methods.precomputed import given_pairs
 from seglab.methods.ties import column_order, row_order
 from seglab.methods.validation import (
-    Table,
-    as_table,
     check_choice,
     check_count,
     check_number,
     match_columns,
     matched_matrix,
-    numeric_matrix,
     remember_columns,
 )
 

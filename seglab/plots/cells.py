@@ -12,9 +12,9 @@ from matplotlib.transforms import AffineDeltaTransform
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from seglab.columns.checks import as_numbers
 from seglab.fast.arrays import Floats
 from seglab.methods.grid import Grid
-from seglab.methods.validation import as_numbers
 from seglab.plots.style import as_text
 
 ALERT = "#D62728"

@@ -1,5 +1,6 @@
 """What sets classes or groups apart, and how many classes the data asks for."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,11 +12,11 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 from sklearn.utils.validation import check_is_fitted
 
-from seglab.methods.columns import factorize, measurements
-from seglab.methods.validation import Table, as_table, check_count
+from seglab.columns.checks import Table, as_table, factorize, measurements
+from seglab.columns.kinds import USABLE, judge_table
+from seglab.methods.validation import check_count
 from seglab.plots.groups import MOST_IN_LEGEND, Names, column_titles, in_row_order, number_groups
 from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
-from seglab.tables.columns import is_free_text, is_id
 
 MOST_LINES = 30
 MOST_SUMMARISED = 20  # groups side by side
@@ -96,8 +97,8 @@ def group_summary(
     """Each group's means and answer shares in original units, beside those of all rows.
 
     Red is above the overall figure and blue is below, in full at 1.5 standard deviations.
-    Missing values, dates, free text and text ids are left out. At most the 30 most telling lines
-    are drawn. A Series of labels is matched to a DataFrame's rows by its index.
+    Dates, ids, names and free text are left out, and named below the picture. At most the 30 most
+    telling lines are drawn. A Series of labels is matched to a DataFrame's rows by its index.
 
     >>> ax = group_summary(pd.DataFrame({"age": [20, 30, 70]}), [0, 0, 1])
     >>> [text.get_text() for text in ax.texts]
@@ -108,11 +109,15 @@ def group_summary(
     numbers, groups = np.unique(groups, return_inverse=True)
     if len(numbers) > MOST_SUMMARISED:
         raise ValueError(f"{len(numbers)} groups do not fit; summarise up to {MOST_SUMMARISED}.")
-    lines = [
-        line
-        for title, (_, column) in zip(column_titles(table), table.items(), strict=True)
-        for line in _summarise(title, column, groups)
-    ]
+    lines, hidden = [], []
+    for title, judged in zip(column_titles(table), judge_table(table).values(), strict=True):
+        is_shown = judged.kind in (*USABLE, "constant") and not judged.has_many_levels
+        if not is_shown or judged.column.dtype.kind == "M":
+            hidden.append(title)
+            continue
+        for column in judged.typed():
+            own = title if column.name == judged.column.name else _short(column.name)
+            lines += _summarise(own, column, groups)
     if not lines:
         raise ValueError("There is nothing to summarise: no column holds numbers or categories.")
     sizes = np.append(np.bincount(groups), len(groups))
@@ -132,7 +137,8 @@ def group_summary(
         ax.plot(x, -0.8, marker=group_marker(number), color=group_color(number), markersize=8)
     ax.axvline(len(numbers) - 0.5, color="white", linewidth=4)
     ax.set_ylim(len(shown) - 0.5, -1.1)
-    ax.set_xlabel("Red: above the figure for all. Blue: below." + _left_out(len(shown), len(lines)))
+    key = "Red: above the figure for all. Blue: below." + _left_out(len(shown), len(lines))
+    ax.set_xlabel(key + (f"\nNot shown: {textwrap.fill(', '.join(hidden), 60)}" if hidden else ""))
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     return ax
@@ -153,10 +159,7 @@ def _chances(model: Any) -> pd.DataFrame:
 
 def _summarise(title: str, column: pd.Series, groups: Any) -> list[tuple[str, list[str], Any]]:
     """Lines for one column: a title, each cell's text, and its gap in standard deviations."""
-    holds = pd.api.types.infer_dtype(column)
-    if column.dtype.kind in "mM" or holds in ("date", "datetime") or column.isna().all():
-        return []
-    if holds in ("integer", "floating", "mixed-integer-float", "decimal"):
+    if column.dtype.kind in "iuf":
         values = pd.Series(measurements(column))
         means = np.append(values.groupby(groups).mean(), values.mean())
         size = np.nanmax(np.abs(means))
@@ -164,8 +167,6 @@ def _summarise(title: str, column: pd.Series, groups: Any) -> list[tuple[str, li
         # A constant column's deviation is not 0 but rounding, and so are the gaps in its means.
         return [_line(title, means, values.std() if values.min() < values.max() else 0, form)]
     codes, levels = factorize(column)
-    if len(levels) > MOST_LINES and (is_id(column) or is_free_text(column)):
-        return []
     counts = np.zeros((groups.max() + 2, len(levels) + 1))
     np.add.at(counts, (groups, codes), 1)
     counts[-1] = counts.sum(axis=0)

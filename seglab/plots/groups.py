@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from seglab.columns.checks import Table, as_table, numeric_matrix
 from seglab.fast.arrays import Floats, Ints
-from seglab.methods.validation import Table, as_table, numeric_matrix
 from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
 
 MOST_POINTS = 20_000  # more only paint over one another

@@ -10,8 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from scipy.spatial import Voronoi
 
+from seglab.columns.checks import Table, numeric_matrix
 from seglab.fast.arrays import Floats
-from seglab.methods.validation import Table, check_choice, check_count, numeric_matrix
+from seglab.methods.validation import check_choice, check_count
 from seglab.plots.groups import clusters
 from seglab.plots.panels import filmstrip
 from seglab.plots.style import COLORS, INK, NEUTRAL, axes_or_new, group_color

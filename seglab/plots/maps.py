@@ -10,8 +10,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
+from seglab.columns.checks import Table
 from seglab.fast.arrays import Floats
-from seglab.methods.validation import Table, check_choice
+from seglab.methods.validation import check_choice
 from seglab.plots.cells import SQUARE, draw_cells, grid_axes, grid_map, grid_of, tile
 from seglab.plots.groups import MOST_IN_LEGEND, Names, in_row_order, number_groups
 from seglab.plots.panels import filmstrip

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +9,20 @@ import pandas as pd
 
 from seglab.analysis.evidence import Evidence, candidate_ks, sample_rows, weigh_evidence
 from seglab.analysis.partitions import METHODS, Centers, Classes, Rows, averages, partitions
-from seglab.analysis.preparation import ID, LEFT_OUT, prepare
 from seglab.analysis.profiles import describe, lone_column, suggest_names
+from seglab.columns.checks import Table
+from seglab.columns.preparation import ID, LEFT_OUT, Treatment, prepare
 from seglab.fast.arrays import Ints
 from seglab.methods.kmeans import KMeans
 from seglab.methods.labels import largest_first
-from seglab.methods.validation import Table, random_generator
+from seglab.methods.validation import random_generator
 from seglab.segmentation.placing import as_customers, distances, in_chunks
 from seglab.segmentation.result import Segmentation
-from seglab.segmentation.saved import Finding, Model, Reading, Segment
-from seglab.tables.cells import Source
+from seglab.segmentation.saved import Finding, Model, Segment
+from seglab.tables.names import listed, match_names
+from seglab.tables.recipe import KINDS, Recipe
+from seglab.tables.sources import Source
+from seglab.tables.values import kind_of
 
 FIT_ROWS = {"kmeans": 100_000, "hierarchical": 20_000, "latent_class": 20_000, "som": 20_000}
 FIT_CELLS = 10_000_000  # rows times coordinates, for very wide tables
@@ -41,7 +43,7 @@ def segment(
     columns: Iterable[Any] | None = None,
     ignore: Iterable[Any] = (),
     id: Any = None,
-    treat: Mapping[Any, str] | None = None,
+    treat: Mapping[Any, Treatment] | None = None,
     method: str = "auto",
     k: int | Iterable[int] | None = None,
     progress: bool | None = None,
@@ -51,10 +53,11 @@ def segment(
 
     data: a DataFrame, or a path or open file for `read_table`. One row is one customer.
     columns: those that form the segments; the others only describe them. By default, all but
-        ids, constants, free text and dates.
+        ids, dates, constants, and text that is personal or has many values.
     ignore: columns to leave out altogether.
     id: the column that names the rows, if it is not recognised.
-    treat: "number", "log" or "category" by column, to override `result.decisions`.
+    treat: by column, to override `result.decisions`: "number", "log", "category", "ticks" (a list
+        of them in each cell), or the column's values from lowest to highest.
     method: "kmeans", "hierarchical", "latent_class" or "som". "auto" takes latent classes when
         at least half the columns are categories, and k-means otherwise.
     k: a number of segments, or a range to choose from; by default 2 to 8.
@@ -67,7 +70,13 @@ def segment(
     (5, 'natural')
     """
     ks, rng = candidate_ks(k), random_generator(random_state)
-    table = as_customers(data)
+    ignore, columns = listed(ignore), None if columns is None else listed(columns)
+
+    def is_needed(name: str) -> bool:
+        is_listed = columns is None or bool(match_names([name], columns))
+        return is_listed and not match_names([name], [*ignore, id])
+
+    table = as_customers(data, Recipe(), is_needed)
     preparation = prepare(table, columns=columns, ignore=ignore, id=id, treat=treat)
     evidence = weigh_evidence(
         table, ks, method=method, preparation=preparation, progress=progress, random_state=rng
@@ -93,8 +102,7 @@ def segment(
     model = _model(table, evidence, final, final.labels[fitted], rows)
     labels = pd.Series(final.labels, table.index, name="segment")
     ids = None if preparation.id is None else table[preparation.id]
-    source = Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None
-    return Segmentation(model, labels, ids, source)
+    return Segmentation(model, labels, ids)
 
 
 def _finish(
@@ -140,7 +148,6 @@ def _model(
         reasons.append(f"One column alone makes these segments: {lone}.")
     findings = evidence.table.reset_index().astype(object)
     findings = findings.where(findings.notna(), None)
-    read = table.attrs.get("read_table")
     return Model(
         method=evidence.method,
         verdict=trial.verdict,
@@ -150,17 +157,30 @@ def _model(
         far=FAR * float(np.quantile(spread, 0.99, method="lower")),
         preparation=preparation,
         rule=final.rule,
-        reading=Reading(read["types"], read["decimal"], read["dayfirst"]) if read else None,
+        recipe=_recipe(table),
         profile=traits,
         evidence=[Finding(**finding) for finding in findings.to_dict("records")],
     )
 
 
+def _recipe(table: pd.DataFrame) -> Recipe | None:
+    """How the table was read, but not for any column that has become something else since."""
+    if "read_table" not in table.attrs:
+        return None
+    recipe = Recipe.of(table.attrs["read_table"])
+    types = {
+        name: kind
+        for name, kind in recipe.types.items()
+        if name not in table or kind_of(table[name]) == (kind if kind in KINDS else "date")
+    }
+    return replace(recipe, types=types)
+
+
 def _notes(table: pd.DataFrame, evidence: Evidence, final: Final, n_fitted: int) -> list[str]:
     preparation, n = evidence.rows.preparation, len(table)
-    width = len(preparation.columns)
+    width = len(preparation.sources)
     made = f"Made by {METHODS[evidence.method]} from {width} column{'s' * (width > 1)}"
-    left_out = [decision.column for decision in preparation.log if decision.role == LEFT_OUT]
+    left_out = [decision.column for decision in preparation.log if decision.role in (ID, LEFT_OUT)]
     notes = [f"{made}, leaving out {', '.join(left_out)}." if left_out else f"{made}."]
     if len(evidence.sample) < n:
         notes.append(f"The evidence comes from a random sample of {len(evidence.sample):,} rows.")
@@ -174,7 +194,9 @@ def _notes(table: pd.DataFrame, evidence: Evidence, final: Final, n_fitted: int)
             "New rows join the nearest branch of the tree, which agrees with the tree's own cut "
             f"for {final.agreement:.1%} of its rows."
         )
-    for name in [decision.column for decision in preparation.log if decision.role == ID]:
+    for name in [
+        d.column for d in preparation.log if d.role == ID or d.treatment == "personal details"
+    ]:
         if table[name].iloc[:10_000].dropna().duplicated().mean() > 0.1:
             notes.append(
                 f"Values of {name} repeat. If the rows are purchases and not customers, "

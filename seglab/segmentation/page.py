@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from seglab.analysis.profiles import MARKER
 from seglab.analysis.verdict import STABLE
-from seglab.tables.writing import replacing
+from seglab.tables.writing import begins_with, replacing
 
 
 def summary(result: Any) -> str:
@@ -33,7 +33,7 @@ def write_report(result: Any, path: str | os.PathLike[str], title: str) -> None:
     plots.evidence(result, evidence.subplots(1, n_panels))
     template = _templates().get_template("report.html")
     html = template.render(result=result, title=title, pictures=map(_as_png, (profile, evidence)))
-    with replacing(path) as draft:
+    with replacing(path, begins_with(b'<meta name="generator" content="seglab">')) as draft:
         draft.write_text(html, encoding="utf-8")
 
 

@@ -1,29 +1,32 @@
 """Put customers into existing segments, and flag those that fit badly."""
 
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from seglab.analysis.categories import Category
-from seglab.analysis.preparation import best_id, with_text_names
+from seglab.columns.categories import Category
+from seglab.columns.kinds import judge_table
+from seglab.columns.preparation import best_id, source_of, with_text_names
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.threads import spans
-from seglab.segmentation.saved import Model, Reading
-from seglab.tables.columns import has_id_name, is_id, match_names
-from seglab.tables.reading import read_table
+from seglab.segmentation.saved import Model
+from seglab.tables.names import match_names, meaning
+from seglab.tables.reading import read
+from seglab.tables.recipe import Recipe
+from seglab.tables.rfm import MEASURES, kinds_in_log, rfm_again
 
 CHUNK_ROWS = 20_000
 
 
-def as_customers(data: Any, like: Reading | None = None) -> pd.DataFrame:
+def as_customers(data: Any, like: Recipe, needed: Callable[[str], bool]) -> pd.DataFrame:
     """A table with text column names, from a table, a path or an open file."""
     is_table = isinstance(data, pd.DataFrame | pd.Series)
     if isinstance(data, str | os.PathLike) or (not is_table and hasattr(data, "read")):
-        data = read_table(data, like=asdict(like) if like else None)
+        data = read(data, Recipe(), like, needed=needed)
     return with_text_names(data)
 
 
@@ -42,10 +45,10 @@ def distances(points: Floats, centers: Floats, labels: Ints) -> Floats:
 def assign(model: Model, new: Any) -> pd.DataFrame:
     """The work of `Segmentation.assign`."""
     id_name = model.preparation.id
-    needed = [column.name for column in model.preparation.columns]
+    needed = model.preparation.sources
     if _is_one_customer(new, needed):
         new = pd.DataFrame([new])
-    table = as_customers(new, _reading_for_new_rows(model))
+    table = _new_customers(model, new)
     found = match_names([*needed, id_name] if id_name else needed, table.columns)
     if absent := [name for name in needed if name not in found]:
         raise ValueError(
@@ -57,8 +60,8 @@ def assign(model: Model, new: Any) -> pd.DataFrame:
     names = pd.array([segment.name for segment in model.segments], dtype="str")
     result.insert(1, "segment_name", names.take(result["segment"].to_numpy()))
     if id_name not in found:  # it has another name now, or was the first table's index
-        others = table.columns.drop(list(found.values()))
-        id_name = best_id(table, [n for n in others if has_id_name(n) or is_id(table[n])])
+        others = judge_table(table, without=found.values())
+        id_name = best_id(table, [n for n, j in others.items() if "id" in (j.kind, meaning(n))])
     if id_name is not None:
         title = f"{id_name}_id" if id_name in result.columns else id_name
         result.insert(0, title, table[found.get(id_name, id_name)].array)
@@ -72,19 +75,28 @@ def _is_one_customer(new: Any, needed: list[str]) -> bool:
     return isinstance(new, Mapping) and all(map(pd.api.types.is_scalar, new.values()))
 
 
-def _reading_for_new_rows(model: Model) -> Reading | None:
-    """The first file's conventions, holding only the columns that matter to their old types."""
-    if model.reading is None:
-        return None
-    earlier, id_name, types = model.reading.types, model.preparation.id, {}
-    for column in model.preparation.columns:
-        if kind := earlier.get(column.name):
-            # As text, a new code such as "4b" is flagged instead of stopping the whole file.
-            are_codes = isinstance(column, Category) and all(map(str.isdigit, column.levels))
-            types[column.name] = "text" if are_codes else kind
-    if id_name and earlier.get(id_name) == "text":
-        types[id_name] = "text"
-    return replace(model.reading, types=types)
+def _new_customers(model: Model, new: Any) -> pd.DataFrame:
+    """Replay the recipe: read a file as the first was read, and summarise a log as it was."""
+    recipe, preparation = model.recipe or Recipe(), model.preparation
+    log_kinds = kinds_in_log(recipe.purchases)
+    # As text, a new code such as "4b" is flagged instead of stopping the whole file.
+    codes = {
+        source_of(coding): "text"
+        for coding in preparation.columns
+        if isinstance(coding, Category)
+        and all(map(str.isdigit, coding.levels))
+        or source_of(coding) != coding.name
+    }
+    like = replace(recipe, types=recipe.types | codes | log_kinds)
+    table = as_customers(
+        new, like, lambda name: bool(match_names([name], [*preparation.sources, *log_kinds]))
+    )
+    is_log = log_kinds and len(match_names(log_kinds, [*table, *table.index.names])) == len(
+        log_kinds
+    )
+    if is_log and len(match_names(MEASURES, table.columns)) < len(MEASURES):
+        return rfm_again(table, recipe.purchases)
+    return table
 
 
 def _place(model: Model, chunk: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +109,7 @@ def _place(model: Model, chunk: pd.DataFrame) -> pd.DataFrame:
 
     unseen = np.full(len(chunk), "", dtype=object)
     for gap, column in zip(gaps.T, preparation.columns, strict=True):
-        if isinstance(column, Category) and gap.any():
+        if gap.any() and (isinstance(column, Category) or column.order):
             given = chunk[column.name]
             for row in np.flatnonzero(gap & given.notna().to_numpy()):
                 unseen[row] += f"{'; ' if unseen[row] else ''}{column.name}: {given.iloc[row]}"

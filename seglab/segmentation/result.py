@@ -3,18 +3,17 @@
 import os
 import textwrap
 from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import pandas as pd
 
 from seglab.analysis.profiles import markers
 from seglab.analysis.verdict import MEANINGS
-from seglab.methods.validation import Table
+from seglab.columns.checks import Table
 from seglab.segmentation import page, placing, workbook
 from seglab.segmentation.saved import Model, read_model, write_model
-from seglab.tables.cells import Source
+from seglab.tables.sources import Source
 
 TOTAL = "All"
 FilePath = str | os.PathLike[str]
@@ -37,9 +36,8 @@ class Segmentation:
         model: Model,
         labels: pd.Series | None = None,
         ids: pd.Series | None = None,
-        source: Path | None = None,
     ) -> None:
-        self.model, self._labels, self._ids, self._source = model, labels, ids, source
+        self.model, self._labels, self._ids = model, labels, ids
 
     @property
     def k(self) -> int:
@@ -102,6 +100,11 @@ class Segmentation:
         """A row for each column of the data: its role, its treatment and how to override them."""
         return self.model.preparation.decisions
 
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """How the data was read and summarised, which `assign` replays. Empty for a plain table."""
+        return asdict(self.model.recipe) if self.model.recipe else {}
+
     def profile(self) -> pd.DataFrame:
         """Means in original units and shares of categories: a column a segment, then "All".
 
@@ -161,20 +164,15 @@ class Segmentation:
 
     def save(self, path: FilePath) -> None:
         """Write JSON that `load` reads: the rule and the summaries, but no row and no id."""
-        write_model(self.model, self._unless_source(path))
+        write_model(self.model, path)
 
     def to_html(self, path: FilePath, *, title: str = "Customer segments") -> None:
         """Write a report as one page that needs no network. It lists no customers."""
-        page.write_report(self, self._unless_source(path), title)
+        page.write_report(self, path, title)
 
     def to_excel(self, path: FilePath) -> None:
         """Write a workbook: the summary, profile, members (unless loaded), evidence and columns."""
-        workbook.write_workbook(self, self._labels, self._ids, self._unless_source(path))
-
-    def _unless_source(self, path: FilePath) -> FilePath:
-        if Path(path).expanduser().resolve() == self._source:
-            raise ValueError(f"{path} holds your customers and would be lost. Choose another name.")
-        return path
+        workbook.write_workbook(self, self._labels, self._ids, path)
 
     def __repr__(self) -> str:
         lines = [f"{self.k} {self.verdict} segments", *self.reasons, *self.notes]

@@ -3,21 +3,22 @@
 import json
 import os
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from seglab.analysis.categories import Category
 from seglab.analysis.partitions import METHODS, Centers, Classes
-from seglab.analysis.preparation import Preparation
 from seglab.analysis.profiles import Trait
 from seglab.analysis.verdict import Verdict
-from seglab.methods.validation import LARGEST_VALUE
-from seglab.tables.cells import NoSuchFile
-from seglab.tables.writing import replacing
+from seglab.columns.categories import Category
+from seglab.columns.checks import LARGEST_VALUE
+from seglab.columns.preparation import Preparation
+from seglab.tables.recipe import Recipe
+from seglab.tables.rfm import PURCHASES
+from seglab.tables.sources import existing
+from seglab.tables.writing import begins_with, replacing
 
-FORMAT, VERSION = "seglab-segmentation", 1
+FORMAT, VERSION = "seglab-segmentation", 2
 MAX_BYTES = 100_000_000
 
 
@@ -47,15 +48,6 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How the first file was read, so that later ones are read alike."""
-
-    types: dict[str, str]
-    decimal: Literal[".", ","] | None
-    dayfirst: bool | None
-
-
-@dataclass(frozen=True)
 class Model:
     """The content of a saved file. docs/saved-format.md describes each field."""
 
@@ -69,7 +61,7 @@ class Model:
     far: float
     preparation: Preparation
     rule: Centers | Classes
-    reading: Reading | None
+    recipe: Recipe | None
     profile: list[Trait]
     evidence: list[Finding]
 
@@ -81,8 +73,9 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
             f"Segment {alone[0]!r} has one member, so saving its average would save that "
             "customer's row. Use a smaller k, or leave the row out."
         )
-    content = {"format": FORMAT, "version": VERSION, **_schema().dump_python(model, mode="json")}
-    with replacing(path) as draft:
+    parts = _schema().dump_python(model, mode="json", exclude={"preparation": {"describing"}})
+    content = {"format": FORMAT, "version": VERSION, **parts}
+    with replacing(path, begins_with(f'"format": "{FORMAT}"'.encode())) as draft:
         text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
         draft.write_text(text + "\n", encoding="utf-8", newline="\n")
 
@@ -91,9 +84,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     """Read what `write_model` wrote, refusing any other file with the reason."""
     from pydantic import ValidationError
 
-    file = Path(path).expanduser()
-    if not file.is_file():
-        raise NoSuchFile(f"There is no file at {file.absolute()}. Check the path.")
+    file = existing(path)
     foreign = f"{path} is not a segmentation saved by seglab"
     if file.stat().st_size > MAX_BYTES:
         raise ValueError(f"{foreign}: it is past the limit of {MAX_BYTES // 10**6} MB.")
@@ -107,8 +98,10 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     if isinstance(version, int) and version > VERSION:
         raise ValueError(
             f"{path} was saved by a newer seglab, in format version {version}; this one reads "
-            f"version {VERSION}. Upgrade seglab."
+            f"up to version {VERSION}. Upgrade seglab."
         )
+    if version == 1:  # its `reading` is a recipe with only the types, decimal mark and day order
+        content["recipe"] = content.get("reading")
     try:
         model: Model = _schema().validate_python(content)
         _check_parts_agree(model, version)
@@ -136,7 +129,7 @@ def _check_parts_agree(model: Model, version: object) -> None:
     else:
         n_parts = len(rule.model["shares"])
     checks = {
-        "version": version == VERSION,
+        "version": version in range(1, VERSION + 1),
         "method": model.method in METHODS,
         "segments": k >= 2 and all(segment.size > 0 for segment in model.segments),
         "far": model.far >= 0,
@@ -152,6 +145,7 @@ def _check_parts_agree(model: Model, version: object) -> None:
             else c.spread > 0 and c.low < c.high and (c.log_unit is None or c.log_unit > 0)
             for c in preparation.columns
         ),
+        "recipe": not model.recipe or set(model.recipe.purchases) in (set(), set(PURCHASES)),
         "profile": {(len(t.by_segment), len(t.contrasts)) for t in model.profile} == {(k, k)},
         "evidence": k in [finding.k for finding in model.evidence],
     }

@@ -1,7 +1,12 @@
 """A segmentation as an Excel workbook."""
 
 import os
+import re
+import zipfile
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -20,13 +25,22 @@ def write_workbook(
     result: Any, labels: pd.Series | None, ids: pd.Series | None, path: str | os.PathLike[str]
 ) -> None:
     """Write the sheets Segments, Profile, Members (given labels), Evidence and Columns."""
-    with replacing(path) as draft, draft.open("wb") as file:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": str(draft.parent)})
+    with (
+        replacing(path, _is_untouched) as draft,
+        draft.open("wb") as file,
+        TemporaryDirectory(dir=draft.parent, prefix=".seglab-") as scratch,
+    ):
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch})
+        # A moment ago, so that even a program that saves it again at once shows a later time.
+        book.set_properties(
+            {"author": "seglab", "created": datetime.now(UTC) - timedelta(seconds=2)}
+        )
         with book:
             segments = result.segments.reset_index()
             segments["markers"] = segments["markers"].map("; ".join)
             sheet = _add_table(book, "Segments", segments.round(3), [9, 50, 10, 10, 10, 80])
             story = [f"Verdict: {result.verdict}", *result.reasons, *result.notes]
+            story += result.model.recipe.in_words() if result.model.recipe else []
             for row, line in enumerate(story, start=result.k + 2):
                 sheet.write_string(row, 0, line)
             _add_profile(book, result)
@@ -34,6 +48,17 @@ def write_workbook(
                 _add_members(book, result.names, labels, ids)
             _add_table(book, "Evidence", result.evidence.reset_index().round(3), [13] * 9)
             _add_table(book, "Columns", result.decisions.reset_index(), [28, 16, 70, 40])
+
+
+def _is_untouched(path: Path) -> bool:
+    """Whether seglab wrote a workbook, and nobody has saved work in it since."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as part:
+            about = part.read(4096)
+    except (zipfile.BadZipFile, KeyError):
+        return False
+    times = re.findall(rb"<dcterms:(?:created|modified)[^>]*>([^<]*)", about)
+    return b"<dc:creator>seglab<" in about and len(times) == 2 and times[0] == times[1]
 
 
 def _add_profile(book: xlsxwriter.Workbook, result: Any) -> None:

@@ -1,4 +1,4 @@
-"""Read dates in any common spelling. Day and month order is decided for a whole column."""
+"""Read dates in any common spelling. The order of their parts is decided for a whole column."""
 
 import re
 from collections.abc import Iterable
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from seglab.tables.columns import MEASURE_WORDS, has_code_name, name_words
-from seglab.tables.text import BadValue, matches
+from seglab.tables.recipe import Choices, Recipe
+from seglab.tables.text import Doubt, matches
 
 # How each month begins in English, German, French, Spanish, Italian, Portuguese and Dutch.
 MONTHS = [
@@ -20,166 +20,169 @@ MONTHS = [
     "dec|dez|déc|dic",
 ]
 MONTH = f"(?:{'|'.join(MONTHS)})[a-zäéû]*"
+GAP = r"(?:st|nd|rd|th)?(?:[-/.年月]|[.,]? )"
 PARTS = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?P<first>[0-9]{{1,4}}|{MONTH})(?:st|nd|rd|th)?(?P<mark>[-/.年]|\.? )"
-    rf"(?P<second>[0-9]{{1,2}}|{MONTH})(?:st|nd|rd|th)?(?:[-/.月]|[.,]? )"
+    rf"(?P<first>[0-9]{{1,4}}|{MONTH})(?P<second>{GAP}[0-9]{{1,2}}{GAP}|{GAP}?{MONTH}{GAP}?)"
     r"(?P<third>[0-9]{4}|[0-9]{1,2})日?"
-    r"(?:(?:T|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
-    r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|GMT|[-+][0-9]{2}:?(?:[0-9]{2})?)?)?$"
+    r"(?:(?:[T:]|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?"
+    "[ \u202f]?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?"
+    r"(?:(?P<zone>[-+][0-9]{1,2}?):?(?P<zone_minutes>[0-9]{2})?)?)?$"
 )
-DATE_WORDS = {"date", "dt", "datum", "dob", "birthdate", "birthday", "datetime", "timestamp"}
+VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$|^\d\d?\D\d+\D\d$"  # 1.2.10 and 1-2-3 are no dates
 TIMESTAMP = pa.timestamp("us")
+ORDERS: Choices = {
+    "the day is first": {"dayfirst": True},
+    "the month is first": {"dayfirst": False},
+}
+SURELY_OLD = 69  # from here on, POSIX takes a two-digit year to be of the 1900s
 
 
 def looks_like_date(value: str) -> bool:
     """Whether `value` has the shape of a date.
 
-    >>> looks_like_date("31 Jan 2024"), looks_like_date("1.234.567")
-    (True, False)
+    >>> looks_like_date("31 Jan 2024"), looks_like_date("1.234.567"), looks_like_date("1.2.10")
+    (True, False, False)
     """
-    return re.match(PARTS, value) is not None
+    return bool(re.match(PARTS, value)) and not re.search(VERSION, value)
 
 
-def evident_dayfirst(values: Iterable[str]) -> bool | None:
-    """The order that some of `values` prove and none contradicts."""
-    found = (re.match(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.][0-9]{2}", value) for value in values)
-    pairs = [(int(match[1]), int(match[2])) for match in found if match]
-    proven = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
-    return proven.pop() if len(proven) == 1 else None
+def spelling(value: str) -> str:
+    """A date without its digits, which is the same for all that one program wrote."""
+    return re.sub("[0-9]+", "0", value.upper().replace("PM", "AM"))
 
 
-def iso_dates(cells: pa.Array) -> pa.Array | None:
-    """The quick way, for dates like 2024-01-31 09:30. None if any cell is written otherwise."""
-    try:
-        return cells.cast(TIMESTAMP)
-    except pa.ArrowInvalid:
-        return None
+def proven_orders(values: Iterable[str]) -> set[tuple[str, bool]]:
+    """The spelling of each date that can be read in one way only, and whether its day is first.
+
+    >>> proven_orders(["31/01/2024", "01/02/2024"])
+    {('0/0/0', True)}
+    """
+    found = (re.match(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.][0-9]{4}.*", value) for value in values)
+    pairs = [(spelling(m[0]), int(m[1]) > 12, int(m[2]) > 12) for m in found if m]
+    return {(written, first) for written, first, second in pairs if first != second}
 
 
-def formatted_dates(values: pa.Array, spelling: str) -> pa.Array:
+def formatted_dates(values: pa.Array, form: str) -> pa.Array:
     """Read dates in a given `strptime` format."""
-    dates = pd.to_datetime(values.to_pandas(), format=spelling, errors="coerce")
+    dates = pd.to_datetime(values.to_pandas(), format=form, errors="coerce", utc=True)
     failed = dates.isna().to_numpy() & np.asarray(values.is_valid())
     if failed.any():
-        raise BadValue(values, failed, f"which is not a date of the form {spelling}")
-    return pa.array(dates.dt.tz_localize(None), TIMESTAMP)
+        raise Doubt(failed, f"which is not a date of the form {form}", {})
+    return pa.array(dates.dt.tz_localize(None).dt.as_unit("us"), TIMESTAMP)
 
 
-def numbers_as_dates(numbers: pa.Array, name: object, *, certain: bool = False) -> pa.Array | None:
-    """Read 20240131 as a date; in a column of dates, Excel's 45322 and Unix times too."""
+def numbers_as_dates(numbers: pa.Array, *, is_said: bool) -> pa.Array | None:
+    """Read 20240131 as a date; if the column `is_said` to hold dates, 45322 and Unix times too."""
     low, high = (end.as_py() for end in pc.min_max(numbers).values())
-    words = name_words(name)
-    if low is None or not certain and (has_code_name(name) or MEASURE_WORDS.intersection(words)):
+    if low is None or not (is_said or low >= 1900_01_01 and high <= 2100_12_31):
         return None
     values = numbers.to_numpy(zero_copy_only=False)
     if low >= 1900_01_01 and high <= 2100_12_31 and not np.any(values % 1 > 0):
         dates = _calendar(values // 10_000, values // 100 % 100, values % 100)
-        return pa.array(dates) if np.isnat(dates).sum() == numbers.null_count else None
-    # "Paid to date" is an amount.
-    if not (certain or DATE_WORDS.intersection(words) and "to" not in words[:-1]):
+        # Few eight-digit numbers are dates, so ten that are, from two months, are no accident.
+        is_proven = high - low > 31 and len(pc.unique(numbers)) >= 10
+        all_exist = np.isnat(dates).sum() == numbers.null_count
+        return pa.array(dates) if all_exist and (is_said or is_proven) else None
+    if is_said and low >= 3_000 and high <= 80_000:
+        values = np.round((values - 25_569) * 86_400) * 1_000  # Excel's day 25,569 is 1970-01-01
+    elif is_said and low >= 1e8 and high <= 4e9:
+        values = values * 1_000
+    elif not (is_said and low >= 1e11 and high <= 4e12):
         return None
-    if low >= 3_000 and high <= 80_000:
-        milliseconds = np.round((values - 25_569) * 86_400) * 1_000  # day 25,569 is 1970-01-01
-    elif low >= 1e8 and high <= 4e9:
-        milliseconds = values * 1_000
-    elif low >= 1e11 and high <= 4e12:
-        milliseconds = values
-    else:
-        return None
-    return pa.array(milliseconds.astype("datetime64[ms]")).cast(TIMESTAMP)
+    return pa.array(values.astype("datetime64[ms]")).cast(TIMESTAMP)
 
 
 class WrittenDates:
-    """Distinct text values, examined as dates. `valid` says which ones are."""
+    """Text values, examined as dates. `valid` says which ones are."""
 
     def __init__(self, values: pa.Array) -> None:
         self.values = values
         parts = pc.extract_regex(values, PARTS).flatten()
-        first, self.mark, second, third, hour, minute, seconds, half = parts
-        one, two, three = _number(first), _number(second), _number(third)
-        year_first = one > 31
-        self.short_year = ~year_first & (three < 100) & ~matches(second, "[^0-9]")
-        self.as_year_first = _calendar(_full_year(one), two, three)
-
-        # Where the spelling itself shows the order, both readings are the same.
-        day_first = _calendar(_full_year(three), two, one)
-        month_first = _calendar(_full_year(three), one, two)
-        shown = [year_first, matches(first, "[^0-9]"), matches(second, "[^0-9]")]
-        as_shown = [self.as_year_first, month_first, day_first]
-        self.readings = {
-            True: np.select(shown, as_shown, day_first),
-            False: np.select(shown, as_shown, month_first),
-        }
+        first, second, third, hour, minute, seconds, half, zone, zone_minutes = parts
+        self.parts = one, two, three = _number(first), _number(second), _number(third)
+        self.year_first = matches(first, "[0-9]{3}")
+        self.short_year = ~self.year_first & matches(third, "^..$")
+        self.in_words = matches(first, "^[^0-9]"), ~matches(second, "[0-9]")
 
         hours = _number(hour)
         hours = np.where(matches(half, "."), hours % 12 + 12 * matches(half, "[pP]"), hours)
-        clock = hours * 3600 + _number(minute) * 60 + _number(seconds)
-        self.time = np.round(clock * 1e6).astype("timedelta64[us]")
+        self.clock = hours * 3600 + _number(minute) * 60 + _number(seconds)
+        east = np.where(matches(zone, "-"), -1, 1)
+        self.has_zone = matches(values, r"(?i):.*(Z|UTC|GMT|[-+][0-9:]+)$")
+        self.zone = east * (_number(zone) * 3600 + _number(zone_minutes) * 60)
+        self.readings = {
+            order: self._days(order, three + 2000 * self.short_year) for order in (0, 1)
+        }
         exists = ~np.isnat(self.readings[True]) | ~np.isnat(self.readings[False])
-        has_year = year_first | matches(third, "..")  # 1.2.3 is a version
-        self.valid = exists & has_year & (hours < 25)
+        self.valid = exists & (hours < 25) & ~matches(values, VERSION)
 
-    def parse(self, given: bool | None, likely: bool | None) -> tuple[pa.Array, bool | None]:
-        """Return the dates and whether days come first: as `given`, as evident, or as `likely`."""
+    def _days(self, dayfirst: int, years: np.ndarray) -> NDArray[np.datetime64]:
+        """Where the spelling itself shows the order, `dayfirst` makes no difference."""
+        (one, two, three), (month_leads, month_follows) = self.parts, self.in_words
+        day_leads = month_follows | (bool(dayfirst) & ~month_leads)
+        day, month = np.where(day_leads, (one, two), (two, one))
+        return _calendar(*np.where(self.year_first, (one, two, three), (years, month, day)))
+
+    def read(self, name: str, found: Recipe, usual: Recipe) -> pa.Array:
+        """The dates. `found` has what was passed and gains what was decided; `usual` fills in."""
+        one, two, three = self.parts
+        short = self.short_year & self.valid
+        # 24-01-31 may be 2024 or 2031, but a table has more different days than years.
+        if found.dayfirst is None and len(set(one[short])) < len(set(three[short])):
+            could_lead = ~np.isnat(_calendar(one + 2000, two, three)) & (one <= 31)
+            if usual.dayfirst is None and could_lead[short].all() and not np.any(self.in_words):
+                form = "%y{0}%m{0}%d".format(*re.findall(r"\D", str(self.values[short.argmax()])))
+                choices = {**ORDERS, "the year is first": {"types": {name: form}}}
+                raise Doubt(short, "whose year may come first", choices)
         differ = self.valid & (self.readings[True] != self.readings[False])
-        dayfirst = self._order(differ, given, likely) if differ.any() else None
-        dates = self.readings[bool(dayfirst)]
-        if given is None and self.short_year.any():
-            self._check_year_is_last(dates)
-        return pa.array(dates + self.time), dayfirst
+        if differ.any():
+            found.dayfirst = self._order(differ, found.dayfirst, usual.dayfirst)
 
-    def _order(self, differ: NDArray[np.bool_], given: bool | None, likely: bool | None) -> bool:
+        ahead = short & (three > date.today().year % 100)
+        century = 1900 if (three[ahead] >= SURELY_OLD).any() else found.century or usual.century
+        if ahead.any() and not century:
+            choices = {"it is past": {"century": 1900}, "it is to come": {"century": 2000}}
+            raise Doubt(ahead, "which may be in either century", choices)
+        years = three + np.where(ahead, century or 0, 2000 * short)
+        clock = self.clock
+        if len(set(self.zone[self.has_zone])) > 1:
+            clock = clock - self.zone
+            found.notes.append(f"Column {name!r} has several time zones, so it was put in UTC.")
+        days = self._days(bool(found.dayfirst), years)
+        return pa.array(days + np.round(clock * 1e6).astype("timedelta64[us]"))
+
+    def _order(self, differ: NDArray[np.bool_], given: bool | None, usual: bool | None) -> bool:
         fails = {order: self.valid & np.isnat(dates) for order, dates in self.readings.items()}
         if given is not None:
             dayfirst = given
         elif fails[True].any() or fails[False].any():
             dayfirst = bool(fails[True].sum() <= fails[False].sum())
-        elif likely is not None:
-            dayfirst = likely
-        elif matches(self.mark, r"\.")[differ].all():
+        elif usual is not None:
+            dayfirst = usual
+        elif matches(self.values, r"^[0-9]+\.")[differ].all():
             dayfirst = True  # nobody puts the month first in 01.02.2024
         else:
-            problem = "which may have the day or the month first. Pass dayfirst=True or False"
-            raise BadValue(self.values, differ, problem)
+            raise Doubt(differ, "which may have the day or the month first", ORDERS)
         if fails[dayfirst].any():
             leader = "day" if dayfirst else "month"
             reason = f"others have the {leader} first" if given is None else f"dayfirst={given}"
-            raise BadValue(self.values, fails[dayfirst], f"but {reason}. Use one order")
+            raise Doubt(fails[dayfirst], f"but {reason}. Use one order", {})
         return dayfirst
-
-    def _check_year_is_last(self, dates: NDArray[np.datetime64]) -> None:
-        """24-01-31 is 2024 or 2031. Days mistaken for years spread the dates over decades."""
-        usual, other = (
-            dates[self.short_year & self.valid],
-            self.as_year_first[self.short_year & self.valid],
-        )
-        if (
-            len(usual)
-            and not np.isnat(other).any()
-            and np.ptp(other.view("i8")) * 2 < np.ptp(usual.view("i8"))
-        ):
-            problem = "whose year may come first. Pass dayfirst=, or '%y-%m-%d' in types="
-            raise BadValue(self.values, self.short_year, problem)
 
 
 def _number(parts: pa.Array) -> NDArray[np.float64]:
     """A part of a date as a number: months by name too, and 0 where the part is absent."""
+
+    def value(part: str) -> float:
+        if digits := re.search(r"[0-9]+(\.[0-9]+)?", part):
+            return float(digits[0])
+        return next((n for n, start in enumerate(MONTHS, 1) if re.search(start, part, re.I)), 0)
+
     encoded = parts.fill_null("").dictionary_encode()
-    numbers = [
-        next(month for month, start in enumerate(MONTHS, 1) if re.match(start, part, re.I))
-        if part[:1].isalpha()
-        else float(part or 0)
-        for part in encoded.dictionary.to_pylist()
-    ]
-    return np.array(numbers, dtype=np.float64)[np.asarray(encoded.indices)]
-
-
-def _full_year(year: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Two digits mean the latest such year that is at most ten years ahead."""
-    latest = date.today().year + 10
-    return np.where(year < 100, latest - (latest - year) % 100, year)
+    numbers = np.array(list(map(value, encoded.dictionary.to_pylist())), dtype=np.float64)
+    return numbers[np.asarray(encoded.indices)]
 
 
 def _calendar(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> NDArray[np.datetime64]:

@@ -1,8 +1,7 @@
 """Split CSV, TSV and space-aligned text into a grid of cells, leaving nothing out."""
 
-import csv
 import re
-from pathlib import Path
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -10,70 +9,110 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from seglab.tables.cells import HEAD_ROWS, Grid, too_many_cells
+from seglab.tables.grid import Grid
+from seglab.tables.recipe import Recipe
 
 MAX_COLUMNS = 16_384
-LARGE_FILE_BYTES = 150_000_000
-DIALECT_ROWS = 20
+HEAD_BYTES, HEAD_ROWS = 4_000_000, 100
+QUOTED = r'"[^"]*"'
+# Of those that fit equally well the first wins, since commas and spaces turn up in values too.
+SEPARATORS = {"\t": "\t", ";": ";", "|": r"\|", ",": ",", "  ": r"\s{2,}|\t", " ": r"\s+"}
 
 
-class DelimitedText:
-    """UTF-8 text, to be split at `sep` or at the separator that its first lines use."""
+def text_grid(text: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
+    """Split UTF-8 text at the recipe's separator, or at the one that its first rows prove."""
+    lines = _head(text)
+    gap = sep = recipe.sep or _find_separator(lines, earlier.sep)
+    if sep == " ":
+        gap = _find_separator(lines, None, among=["  ", " "])
+    recipe.sep = sep[0]
+    if recipe.sep == " ":  # one separator goes in each gap
+        gaps, sep = re.compile(SEPARATORS.get(gap, r"\s+").encode()), "\t" if gap == "  " else " "
+        text = b"\n".join(gaps.sub(sep.encode(), line.strip()) for line in text.splitlines())
+        lines = _head(text)
+    in_apostrophes = rf"(^|{re.escape(sep)})'.*'({re.escape(sep)}|$)"
+    is_single = sum(bool(re.search(in_apostrophes, line)) for line in lines) > len(lines) / 2
+    quote = "'" if is_single and not any('"_"' in line for line in lines) else '"'
+    width = 1 + max((line.count(sep) for line in lines), default=0)
+    if width > MAX_COLUMNS:
+        raise ValueError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    return Grid(_Splitter(sep, quote, width).split(text))
 
-    def __init__(self, text: bytes, sep: str | None) -> None:
-        import clevercsv
 
-        head = _head(text)
-        if sep is None:
-            start = "\n".join(head[:DIALECT_ROWS])
-            dialect = clevercsv.Detector().detect(start, delimiters=",;\t| ")
-            if dialect is None:
-                raise ValueError('Cannot tell what separates the columns. Say so, as in sep=";".')
-            sep = dialect.delimiter or "\t"  # there is none in a file of one column
-        self.aligned = sep == " "
-        if self.aligned:
-            text, sep = _close_gaps(text, head)
-            head = _head(text)
-        self.width = max([1, *map(len, csv.reader(head, delimiter=sep))])
-        if self.width > MAX_COLUMNS:
-            raise ValueError(f"The file has {self.width:,} columns; the limit is {MAX_COLUMNS:,}.")
-        self.sep, self.quoted = sep, b'"' in text
-        ends = [end for end in (b"\n", b"\r") if self.quoted and end in text]
-        self.line_breaks = max((text.count(end, 0, -2) for end in ends), default=0)
-        self.text: bytes | Path = text
+def too_many_cells(row: int) -> ValueError:
+    """The error for a row whose values cannot be matched to the columns."""
+    return ValueError(
+        f"Row {row} has more cells than the header. Put quotation marks around any value that "
+        "contains the separator, or pass sep= or header_row= if either was misjudged."
+    )
 
-    def use_file(self, path: Path) -> None:
-        """Parse a large text from the file that holds it, so that it is not in memory twice."""
-        if not self.aligned and path.stat().st_size > LARGE_FILE_BYTES:
-            self.text = path
 
-    def grid(self) -> Grid:
-        """Split the text into cells."""
+def _head(text: bytes) -> list[str]:
+    """The first rows that hold anything, with whatever stands in quotation marks blanked out."""
+    start = text[:HEAD_BYTES].decode("utf-8-sig", "ignore").replace("\0", "")
+    rows = (row[0] for row in re.finditer(rf"""(?:(?<![\w"]){QUOTED}|""|[^\r\n"]+|")+""", start))
+    blanked = (re.sub(rf'(?<![\w"])(?:{QUOTED})+', '"_"', row) for row in rows if row.strip())
+    return list(islice(blanked, HEAD_ROWS))
+
+
+def _find_separator(lines: list[str], earlier: str | None, among: Any = SEPARATORS) -> str:
+    """The one that gives the longest run of rows with the same number of cells."""
+
+    def longest_run(sep: str) -> int:
+        pattern = re.compile(SEPARATORS[sep])
+        counts = [len(pattern.findall(line.strip() if sep[0] == " " else line)) for line in lines]
+        return max((len(list(run)) for count, run in groupby(counts) if count), default=0)
+
+    runs = {sep: longest_run(sep) for sep in among}
+    marked = sum(bool(re.search(r"[\t;|,]", line)) for line in lines) > len(lines) / 2
+    aligned = sum("  " in line.strip() for line in lines) > len(lines) / 2
+    if marked and not aligned and len(among) > 2:
+        runs[" "] = 0  # single spaces are then part of the values
+    if runs["  "] == runs[" "] and not re.search(r"[^\W\d] [^\W\d]", "\n".join(lines)):
+        runs["  "] = 0  # only words that belong together call for wide gaps
+    best = max(runs, key=lambda sep: (runs[sep], sep == earlier))
+    if earlier and earlier not in SEPARATORS and earlier in lines[0]:
+        return earlier
+    splits = sum(bool(re.search(SEPARATORS[best], line.strip(" "))) for line in lines)
+    is_one_column = 2 * splits < len(lines) or runs[best] < min(2, len(lines)) and best[0] == " "
+    return (earlier or ",") if is_one_column and len(among) > 2 else best
+
+
+class _Splitter:
+    """Arrow's CSV reader, made to keep every cell as text and every row in its place."""
+
+    def __init__(self, sep: str, quote: str, width: int) -> None:
+        self.sep, self.quote, self.width = sep, quote, width
+
+    def split(self, text: bytes) -> list[pa.ChunkedArray]:
+        line_end = b"\n" if b"\n" in text else b"\r"
+        quoted = text.find(self.quote.encode(), text.find(line_end)) >= 0  # below the first line
         try:
-            columns = self._parse(self.text)
+            columns = self._parse(text, quoted)
         except pa.ArrowInvalid:
-            columns = self._parse_uneven_rows()
-        if len(columns[0]) <= self.line_breaks:
-            _check_quotes(columns, self.sep)
-        return Grid(columns, " " if self.aligned else self.sep)
+            columns = self._parse_uneven_rows(text)
+        if quoted and len(columns[0]) <= text.count(line_end, 0, -2):
+            self._check_quotes(columns)
+        return columns
 
-    def _parse(self, text: bytes | Path, on_uneven_row: Any = None) -> list[pa.ChunkedArray]:
+    def _parse(self, text: bytes, quoted: bool, on_uneven_row: Any = None) -> list[pa.ChunkedArray]:
         names = [str(number) for number in range(self.width)]
-        with pa.OSFile(str(text)) if isinstance(text, Path) else pa.BufferReader(text) as stream:
-            return arrow_csv.read_csv(
-                stream,
-                # Arrow numbers the uneven rows only when it reads on one thread.
-                arrow_csv.ReadOptions(column_names=names, use_threads=on_uneven_row is None),
-                arrow_csv.ParseOptions(
-                    delimiter=self.sep,
-                    newlines_in_values=self.quoted,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_uneven_row,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            ).columns
+        # Arrow numbers the uneven rows only on one thread, and a row must fit in a block.
+        slowly = {"use_threads": False, "block_size": 64_000_000} if on_uneven_row else {}
+        return arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, **slowly),
+            arrow_csv.ParseOptions(
+                delimiter=self.sep,
+                quote_char=self.quote,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_uneven_row,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
 
-    def _parse_uneven_rows(self) -> list[pa.ChunkedArray]:
+    def _parse_uneven_rows(self, text: bytes) -> list[pa.ChunkedArray]:
         """Arrow sets rows of another length aside. They are padded, parsed and put back."""
         fitted: dict[int, str] = {}
         lengths: list[int] = []
@@ -91,17 +130,22 @@ class DelimitedText:
             return "skip"
 
         try:
-            columns = self._parse(self.text, set_aside)
-            padded = self._parse("\n".join([*fitted.values(), ""]).encode())
+            text.decode()
+            columns = self._parse(text, True, set_aside)
+            if not fitted:
+                return columns
+            padded = self._parse(
+                "\n".join([*fitted.values(), ""]).encode(), True, lambda _: "error"
+            )
+        except UnicodeError:
+            raise ValueError(
+                'Only part of the file is UTF-8. Name its encoding, as in encoding="cp1252".'
+            ) from None
         except pa.ArrowInvalid as error:
             if too_long:
                 raise too_many_cells(too_long[0]) from None
-            if "UTF8" in str(error):
-                raise ValueError(
-                    'Only part of the file is UTF-8. Name its encoding, as in encoding="cp1252".'
-                ) from None
             raise ValueError(
-                f"The file is not valid CSV; look for a quotation mark left open. {error!s:.200}"
+                f"The file is not valid CSV; look for a quotation mark left open ({error!s:.200})."
             ) from None
 
         n_even = len(columns[0])
@@ -113,39 +157,16 @@ class DelimitedText:
             columns[number] = pa.chunked_array(columns[number].chunks + cells.chunks).take(order)
         return columns
 
-
-def _head(text: bytes) -> list[str]:
-    start = text[: csv.field_size_limit()].replace(b"\0", b"")
-    return [line.decode("utf-8-sig", "ignore") for line in start.splitlines()[:HEAD_ROWS]]
-
-
-def _close_gaps(text: bytes, head: list[str]) -> tuple[bytes, str]:
-    """Put one separator in each gap of a table that is aligned with spaces."""
-    words = [len(re.findall(r'"[^"]*"|\S+', line)) for line in head]
-    while words and not words[-1]:
-        words.pop()
-    below_title = len(words) - words[::-1].index(0) if 0 in words[:6] else 0
-    lines = text.splitlines()
-    # Where names or values have spaces of their own, only wider gaps can separate columns.
-    wide_gaps = re.compile(rb"\s{2,}|\t")
-    uneven = len(set(words[below_title:])) > 1
-    if uneven and (words[-1] == 1 or wide_gaps.search(lines[below_title].strip())):
-        return b"\n".join(wide_gaps.sub(b"\t", line.strip()) for line in lines), "\t"
-    return b"\n".join(b" ".join(line.split()) for line in lines), " "
-
-
-def _check_quotes(columns: list[pa.ChunkedArray], sep: str) -> None:
-    """A quotation mark left open makes one cell of all the rows up to the next mark."""
-    for column in columns:
-        cells = pc.utf8_rtrim(column, "\r\n").fill_null("")
-        breaks = np.maximum(*(np.asarray(pc.count_substring(cells, end)) for end in "\r\n"))
-        if not breaks.any():
-            continue
-        # In an address or a remark that runs over several lines, a space follows each comma.
-        bare = np.subtract(pc.count_substring(cells, sep), pc.count_substring(cells, sep + " "))
-        swallows = (breaks > 0) & (bare >= 0.75 * breaks * (len(columns) - 1))
-        if swallows.any():
-            raise ValueError(
-                f"Row {swallows.argmax() + 1} opens a quotation mark that swallows the rows after "
-                "it. Close or remove the mark."
-            )
+    def _check_quotes(self, columns: list[pa.ChunkedArray]) -> None:
+        """A quotation mark left open makes one cell of all the rows up to the next mark."""
+        for column in columns:
+            cells = pc.utf8_rtrim(column, "\r\n").fill_null("")
+            breaks = np.maximum(*(np.asarray(pc.count_substring(cells, end)) for end in "\r\n"))
+            # In an address or a remark that runs over several lines, a space follows each comma.
+            bare = np.subtract(*(pc.count_substring(cells, self.sep + end) for end in ("", " ")))
+            swallows = (breaks > 0) & (bare >= 0.75 * breaks * (len(columns) - 1))
+            if swallows.any():
+                raise ValueError(
+                    f"Row {swallows.argmax() + 1} opens a quotation mark that swallows the rows "
+                    "after it. Close or remove the mark."
+                )

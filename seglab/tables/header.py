@@ -1,109 +1,158 @@
-"""Judge from the first rows of a file where its table starts, and whether it has a header."""
+"""Find where a table starts and what its columns are called. A header has words above values."""
 
 import re
+from typing import NamedTuple
 
-from seglab.tables.dates import looks_like_date
-from seglab.tables.numbers import possible_marks
-from seglab.tables.text import MISSING_VALUES
+import pandas as pd
 
-REMARK = re.compile(r"# |#\w+:|\* |```")
-UNIT = re.compile(r"[(\[].*[)\]]|[^0-9]{1,15}")
-JUDGED_ROWS = 12
+from seglab.tables.grid import Pattern
+from seglab.tables.names import match_names, name_key
+from seglab.tables.recipe import Choices, ReadingQuestion, Recipe, leaves_out
+
+REMARK = re.compile(r"# |#\w+:|\* |```|\(.*\)$|[^:]+: ")
+YEAR = re.compile(r"(18|19|20)[0-9]{2}")
+ONE_ANSWER = ("Response", "Open-Ended Response")  # SurveyMonkey's words for "no options here"
 
 
-def is_word(cell: str) -> bool:
-    """Whether a cell holds something other than a number, a date or a missing value.
+class Header(NamedTuple):
+    """The table's first row, how many rows its header takes, and the names (blank for none)."""
 
-    >>> is_word("Income"), is_word("1,200"), is_word("n/a")
-    (True, False, False)
-    """
-    return not (cell in MISSING_VALUES or possible_marks(cell) or looks_like_date(cell))
+    top: int
+    depth: int
+    names: list[str]
 
 
 class Head:
-    """The first rows that are not empty, by position. A header has words above values."""
+    """The first rows that are not empty, by position."""
 
-    def __init__(self, rows: dict[int, list[str]]) -> None:
-        self.rows = rows
-        lower_rows = list(rows.values())[len(rows) // 2 :][-JUDGED_ROWS:]
-        self.used_columns: list[int] = []
-        self.value_columns: list[int] = []
-        for number, cells in enumerate(zip(*lower_rows, strict=True)):
-            if any(cells):
-                self.used_columns.append(number)
-            present = [cell for cell in cells if cell not in MISSING_VALUES]
-            if present and sum(map(is_word, present)) <= len(present) / 2:
-                self.value_columns.append(number)
+    def __init__(self, rows: dict[int, list[str]], pattern: Pattern) -> None:
+        self.rows, self.pattern = rows, pattern
 
-    def find_top(self) -> tuple[int, bool]:
-        """Return the position of the table's first row, and whether that row is a header."""
-        candidates = [top for top in self.rows if self._spans_table(top)] or list(self.rows)
-        top = candidates[0]
-        # A title with commas, or details such as "Source, CRM" above a narrow table, can span
-        # it too. An empty row then parts them from the header.
-        for later in candidates[1:10]:
-            if (
-                self.rows[later] == self.rows[top]
-                or self._is_data(later)
-                and self._n_names(later) > 2
-            ):
-                break
-            if later - 1 not in self.rows and self._names_all_values(later):
-                top = later
-        if self._is_data(top) and not self._has_numbered_names(top):
-            return next(row for row in self.rows if row == top or self._has_values(row)), False
-        if self._names_all_values(top + 1):
-            names_groups = self._n_names(top) < self._n_names(top + 1)
-            overhangs = any(self.rows[top][self.used_columns[-1] + 1 :])
-            if names_groups or overhangs and self._n_names(top + 1) == len(self.used_columns):
-                return top + 1, True
-        return top, True
+    def header(self, recipe: Recipe, earlier: Recipe) -> Header:
+        """The header in the recipe's `header_row`, or where the rows prove it to be."""
+        top, has_names = next(iter(self.rows)), bool(recipe.header_row)
+        if recipe.header_row is None:
+            top = self._earlier_header(earlier)
+            top, has_names = self._find_top(earlier) if top < 0 else (top, True)
+        row = self.rows[top]
+        if not has_names:
+            return Header(top, 0, [""] * len(row))
+        if survey := self._survey_header(top):
+            return survey
+        below = self.rows.get(top + 1, [])
+        if below and below != row and self._is_names(below) and self.pattern.shapes:
+            in_brackets = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in below)
+            doubt = "has words where the rows below have values, so it may hold units"
+            if in_brackets or self._lacks_key(below) or leaves_out(top + 2, doubt, recipe, earlier):
+                return Header(top, 2, row)
+        return Header(top, 1, row)
 
-    def holds_units(self, position: int) -> bool:
-        """Whether a row only says things like "years" or "(EUR)" about the value columns."""
-        row = self.rows.get(position, [])
-        units = {number: cell for number, cell in enumerate(row) if cell}
-        only_missing = set(units.values()) <= set(MISSING_VALUES) - {"-", "--"}
-        if only_missing or not self.value_columns or list(units) == [0]:
-            return False
-        return all(
-            UNIT.fullmatch(cell) and (number in self.value_columns or cell[0] in "([-")
-            for number, cell in units.items()
+    def _earlier_header(self, earlier: Recipe) -> int:
+        """The row that holds most of an earlier file's names; -1 if none does."""
+        known = (earlier.names or earlier.types) if earlier.header_row else earlier.types
+        found = {top: len(match_names(known, set(row))) for top, row in self.rows.items()}
+        best = max(found, key=lambda top: found[top])
+        return (
+            best if found[best] > max(1, len(known) / 2) and not self._is_survey(best - 1) else -1
         )
 
-    def _spans_table(self, position: int) -> bool:
-        row = self.rows[position]
-        if REMARK.match(row[0]) and not (self._is_data(position + 1) and all(row)):
+    def _find_top(self, earlier: Recipe) -> tuple[int, bool]:
+        """The position of the table's first row, and whether that row is a header."""
+        starts = [top for top in self.rows if self._is_survey(top) or self._is_in_table(top)]
+        top = (starts or list(self.rows))[0]
+        if self._is_survey(top):
+            return top, True
+        # Export details or a small table end at an empty row; group names lie on the real ones.
+        for later in starts[1:] if self.pattern.shapes else []:
+            row, names = self.rows[later], set(self.rows[top]) - {""}
+            is_complete = len({row[n] for n in self.pattern.used} - {""}) >= len(self.pattern.used)
+            is_finer = later == top + 1 and len(names) != len(self.pattern.used)
+            is_new = row != self.rows[top] and (later - 1 not in self.rows or is_finer)
+            if is_new and is_complete and self._is_header(row) and not self.pattern.values(row):
+                top = later if later - top < len(self.rows) / 2 + 2 else top
+        is_header = self._is_header(self.rows[top])
+        if is_header is False and top > min(self.rows):
+            is_header = None  # what stands above may be a title, or a header that is short
+        if earlier.header_row is not None and (is_header is None or not self.pattern.shapes):
+            if earlier.header_row == 0:
+                return min(self.rows), False
+            if is_header is None and earlier.header_row - 1 in self.rows:
+                return earlier.header_row - 1, True
+        if is_header is None:
+            rows = dict.fromkeys([top, min(self.rows)])
+            choices: Choices = {
+                f"row {row + 1} holds the names": {"header_row": row + 1} for row in rows
+            }
+            choices["no row does"] = {"header_row": 0}
+            if not any(self.rows[min(self.rows)][1:]):
+                choices["there is only one column"] = {"sep": "\t"}
+            problem = f"Row {top + 1} starts the table, but may hold names or data"
+            raise ReadingQuestion(problem, choices, top + 1)
+        return top, is_header
+
+    def _is_in_table(self, top: int) -> bool:
+        row = self.rows[top]
+        if re.match(r"# |#\w+:|```", row[0]) and not (all(row) and self._is_data(top + 1)):
             return False  # but a header may begin with "# of orders"
-        named = [row[number] != "" for number in self.used_columns]
-        # pandas and R leave the name of a first column of row numbers blank.
-        return sum(named) >= 0.6 * len(named) or len(named) > 1 and all(named[1:])
+        return self.pattern.spans(row) or len(self.pattern.values(row)) == sum(map(bool, row))
 
-    def _over_values(self, position: int) -> list[str]:
-        row = self.rows.get(position)
-        return [row[number] for number in self.value_columns] if row else []
+    def _is_data(self, top: int) -> bool:
+        return top in self.rows and not self._is_names(self.rows[top])
 
-    def _names_all_values(self, position: int) -> bool:
-        cells = self._over_values(position)
-        return bool(cells) and all(map(is_word, cells))
+    def _is_names(self, row: list[str]) -> bool:
+        return not self.pattern.values(row) and bool(self.pattern.clashes(row))
 
-    def _is_data(self, position: int) -> bool:
-        cells = self._over_values(position)
-        return any(cells) and not any(map(is_word, cells))
+    def _is_header(self, row: list[str]) -> bool | None:
+        """Whether a row names the columns or is the first of the data. None if it may be either."""
+        values = [row[number] for number in self.pattern.values(row)]
+        words = {row[number] for number in self.pattern.clashes(row)}
+        has_email = any(re.fullmatch(r"\S+@\S+\.\w+", cell) for cell in row)
+        if not values and not words:  # nothing but text, where only answers would come again
+            columns = [(row[number], self.pattern.columns[number]) for number in self.pattern.used]
+            recur = all(cell in cells and len(set(cells) - {""}) > 1 for cell, cells in columns)
+            return None if has_email or recur and len(self.rows) > 4 else True
+        counted = [str(number) for number in range(len(values) + 1)]
+        if self._has_years(row) or len(values) > 2 and values == counted[:-1]:  # as pandas names
+            return True
+        if not words:
+            return None if len(values) > 1 and values in (counted[:-1], counted[1:]) else False
+        is_proven = len(words) == len(self.pattern.clashes(row)) or len(words) > 1
+        return True if len(words) > len(values) and is_proven and not has_email else None
 
-    def _has_values(self, position: int) -> bool:
-        return self._is_data(position) and not REMARK.match(self.rows[position][0])
+    def _has_years(self, row: list[str]) -> bool:
+        """Whether a row's values are all different years, above columns that hold none."""
+        found = self.pattern.values(row)
+        years = {row[number] for number in found if YEAR.fullmatch(row[number])}
+        below = (cell for number in found for cell in self.pattern.columns[number])
+        return len(years) == len(found) > 1 and sum(map(bool, map(YEAR.fullmatch, below))) < len(
+            found
+        )
 
-    def _n_names(self, position: int) -> int:
-        return len(set(self.rows[position]) - {""})
+    def _lacks_key(self, row: list[str]) -> bool:
+        """Whether a row is blank in the first column, which every row of data fills."""
+        first = self.pattern.used[0]
+        return not row[first] and all(self.pattern.columns[first])
 
-    def _has_numbered_names(self, position: int) -> bool:
-        """Whether values name the columns, as in "customer, 2022, 2023" or "0, 1, 2"."""
-        cells = [cell for cell in self._over_values(position) if cell]
-        if all(map(looks_like_date, cells)):
-            return not all(map(looks_like_date, self._over_values(max(self.rows))))
-        if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
-            return False
-        start = int(cells[0])
-        counts_up = list(map(int, cells)) == list(range(start, start + len(cells)))
-        return counts_up and (start == 0 or start == 1 and len(cells) > 3 or 1900 < start < 2100)
+    def _is_survey(self, top: int) -> bool:
+        return top in self.rows and self._survey_header(top) is not None
+
+    def _survey_header(self, top: int) -> Header | None:
+        """The names in a header of several rows, as Qualtrics and SurveyMonkey write them."""
+        first, second, third = (self.rows.get(top + depth, [""]) for depth in range(3))
+        if third[0].startswith('{"ImportId"'):
+            return Header(top, 3, second)
+        if len(second) < 2 or sum(map(bool, first)) < 2 or self.pattern.values(first):
+            return None
+        pairs = list(zip(first, second, strict=True))
+        if any(a != b and name_key(a) == name_key(b) == "responseid" for a, b in pairs):
+            return Header(top, 2, second)  # a workbook from Qualtrics has no third row
+        has_options = any(option in ONE_ANSWER or option and not name for name, option in pairs)
+        if not (has_options and first[0] and not second[0]):
+            return None
+        # A question stands above the first of its options only.
+        questions = pd.Series(first).replace("", None).ffill()
+        names = [
+            f"{question} - {option}" if option and option not in ONE_ANSWER else name or option
+            for question, (name, option) in zip(questions, pairs, strict=True)
+        ]
+        return Header(top, 2, names)

@@ -1,65 +1,67 @@
 """`read_table`: a user's file as a correctly typed DataFrame.
 
-The file becomes a grid of text (`delimited`, `workbooks`), the table is found in the grid
-(`layout`), and each of its columns is read as what it holds (`values`).
+A reading is taken only if the file proves it; otherwise the reader asks. Text and sheets become a
+grid of cells (`delimited`, `workbooks`), the table is found in the grid (`layout`), and each
+column is read as what it holds (`values`). Every step writes what it decided into one `Recipe`.
+The recipe of an `earlier` file answers whatever a later one cannot.
 """
 
+import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from os import PathLike
-from pathlib import Path
-from typing import Any, TypeVar
+from dataclasses import asdict, replace
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from seglab.tables import cells, workbooks
-from seglab.tables.columns import has_code_name, has_id_name, match_names
-from seglab.tables.dates import evident_dayfirst
-from seglab.tables.delimited import DelimitedText
-from seglab.tables.layout import Layout, find_layout
-from seglab.tables.numbers import evident_mark
-from seglab.tables.values import KINDS, Column, Conventions, sample_cells
+from seglab.tables import dates, numbers, sources, typed, workbooks
+from seglab.tables.delimited import text_grid
+from seglab.tables.grid import Grid, Pattern, shape
+from seglab.tables.layout import find_layout
+from seglab.tables.names import find_names, listed, match_names, meaning
+from seglab.tables.recipe import KINDS, ReadingNote, ReadingQuestion, Recipe
+from seglab.tables.values import Column, kind_of, read_column
 
-Choice = TypeVar("Choice")
 ROWS_FOR_THREADS = 20_000
-ROWS_TO_RELEASE = 500_000
-
-
-class ReadingNote(UserWarning):
-    """Says what `read_table` left out, merged or read as missing."""
 
 
 def read_table(
-    source: cells.Source,
+    source: sources.Source,
     *,
     names: Sequence[str] | None = None,
     header_row: int | None = None,
+    skip: Iterable[int] = (),
+    keep: Iterable[int] = (),
     sheet: str | int | None = None,
     sep: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
     dayfirst: bool | None = None,
+    century: int | None = None,
     types: Mapping[str, str] | None = None,
     missing: Iterable[object] | str = (),
     like: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, space-aligned text or an Excel sheet from a path or an open file.
+    """Read delimited text, a workbook, Parquet, SPSS or Stata, from a path or an open file.
 
-    No other argument is needed unless an error asks for one. What was decided is recorded in
-    `attrs["read_table"]`; anything left out or changed is also raised as a `ReadingNote` warning.
+    The file may be zipped or gzipped. No other argument is needed unless a `ReadingQuestion` asks
+    for one. `attrs["read_table"]` records what was passed and decided; anything left out is also
+    raised as a `ReadingNote` warning. Rows are counted from 1.
 
     names: column names, for a file without a header or to replace its own.
-    header_row: the row that holds the names, counted from 1; 0 if there is none.
-    sheet: a sheet's name, or its position counted from 0.
+    header_row: the row that holds the names; 0 if there is none.
+    skip, keep: rows to leave out; rows that are data, whatever they look like.
+    sheet: a sheet's name or its position from 0, or one of the files in a zip archive.
     sep, encoding: as in `pandas.read_csv`; `sep=" "` means any run of spaces.
     decimal: "." or ",".
     dayfirst: whether 01/02/2024 is in February.
+    century: 1900 or 2000, for two-digit years that come after this one.
     types: "number", "date", "text", "boolean" or a date format such as "%y-%m-%d", by column.
     missing: further values that mean "missing", such as -999.
-    like: the record of an earlier file of the same kind. Its column names and types are used,
-        and its decimal mark and day order wherever this file cannot tell.
+    like: the record of an earlier file of the same kind. Its column names, types and missing
+        values are used, and the rest wherever this file cannot tell.
 
     >>> from io import StringIO
     >>> table = read_table(StringIO("id;joined;spent\\n007;31/01/2024;1.234,50 €\\n"))
@@ -71,136 +73,188 @@ def read_table(
         id     joined  spent
     0  108 2024-02-01   2500
     """
-    _check_arguments(names, header_row, sep, decimal, dayfirst, types or {})
-    like = like or {}
-    notes: list[str] = []
-    grid = _read_grid(source, sheet, sep, encoding, decimal, notes)
-    layout = find_layout(grid, header_row, names, notes)
-    kinds = _pin_kinds(layout, types or {}, like.get("types", {}))
+    passed = {"header_row": header_row, "sheet": sheet, "sep": sep, "encoding": encoding}
+    passed |= {"decimal": decimal, "dayfirst": dayfirst, "century": century}
+    lists = {"skip": listed(skip), "keep": listed(keep), "missing": [*map(str, listed(missing))]}
+    recipe = Recipe.of(passed | lists | {"types": dict(types or {})})
+    _check_arguments(recipe, names)
+    try:
+        return read(source, recipe, Recipe.of(like), names)
+    except ReadingQuestion as question:
+        for arguments in question.choices.values():  # an answer adds to what was passed already
+            for name in arguments.keys() & lists:
+                arguments[name] = lists[name] + arguments[name]
+            if "types" in arguments:
+                arguments["types"] = {**(types or {}), **arguments["types"]}
+        raise question.with_traceback(None) from None
 
-    samples = {
-        name: sample_cells(grid.columns[number], layout.rows)
-        for name, number in layout.columns.items()
-    }
-    # A file is written by one program, so one column's habits are likely another's.
-    evidence = [
-        values
-        for name, values in samples.items()
-        if kinds.get(name) != "text" and not has_code_name(name)
-    ]
-    usual_decimal = "." if grid.sep == "," else None
-    conventions = Conventions(
-        decimal,
-        dayfirst,
-        _first(_agreed(map(evident_mark, evidence)), like.get("decimal"), usual_decimal),
-        _first(_agreed(map(evident_dayfirst, evidence)), like.get("dayfirst")),
-        [missing] if isinstance(missing, str) else [str(marker) for marker in missing],
-    )
-    columns = [Column(name, kinds.get(name), conventions) for name in layout.columns]
-    table = _read_columns(grid, layout, columns, samples)
 
-    notes += [note for column in columns for note in column.notes]
-    table.attrs["read_table"] = {
-        "encoding": grid.encoding,
-        "sep": grid.sep,
-        "sheet": grid.sheet,
-        "header_row": layout.header_row,
-        "decimal": _first(decimal, _agreed(column.decimal for column in columns)),
-        "dayfirst": _first(dayfirst, _agreed(column.dayfirst for column in columns)),
-        "types": {column.name: column.kind for column in columns if column.kind},
-        "notes": notes,
-    }
-    if notes:
-        warnings.warn(" ".join(notes), ReadingNote, stacklevel=2)
+def read(
+    source: sources.Source,
+    recipe: Recipe,
+    earlier: Recipe,
+    names: Sequence[str] | None = None,
+    needed: Callable[[str], bool] = lambda name: True,
+) -> pd.DataFrame:
+    """The work of `read_table`. A column that is not `needed` raises no question."""
+    recipe = replace(recipe, notes=[])
+    content = sources.read_content(source)
+    if isinstance(content, bytes):
+        content = sources.unpack(content, recipe, earlier)
+    if isinstance(content, bytes) and (form := typed.typed_format(content)):
+        table = _read_typed(content, form, recipe, earlier, names)
+    else:
+        if isinstance(content, bytes) and content.startswith(workbooks.SIGNATURES):
+            grid = workbooks.sheet_grid(content, recipe, earlier)
+        else:
+            grid = text_grid(sources.to_utf8(content, recipe, earlier), recipe, earlier)
+        del content
+        table = _read_grid(grid, recipe, earlier, names, needed)
+    recipe.missing = list(dict.fromkeys(recipe.missing + earlier.missing))
+    table.attrs["read_table"] = asdict(recipe)
+    if recipe.notes:
+        warnings.warn(" ".join(recipe.notes), ReadingNote, stacklevel=3)
     return table
 
 
-def _check_arguments(
-    names: Any, header_row: Any, sep: Any, decimal: Any, dayfirst: Any, types: Mapping[str, str]
-) -> None:
-    if isinstance(names, str):
-        raise ValueError(f"names must be a list of column names, not {names!r}.")
-    if header_row is not None and not (isinstance(header_row, int) and header_row >= 0):
-        raise ValueError(f"header_row must be a row number, or 0 for none, not {header_row!r}.")
-    if sep is not None and not (isinstance(sep, str) and len(sep.encode()) == 1):
-        raise ValueError(f'sep must be one ASCII character (" " for runs of spaces), not {sep!r}.')
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
-    if dayfirst not in (None, True, False):
-        raise ValueError(f"dayfirst must be True or False, not {dayfirst!r}.")
-    for name, kind in types.items():
-        if kind not in KINDS and "%" not in str(kind):
-            raise ValueError(
-                f"types[{name!r}] must be one of {KINDS} or a date format, not {kind!r}."
-            )
+def _check_arguments(recipe: Recipe, names: Any) -> None:
+    def is_row(number: Any) -> bool:
+        return pd.api.types.is_integer(number) and number >= 0
+
+    rules = {
+        "names must be a list of column names": not isinstance(names, str),
+        "header_row must be a row number, or 0 for none": is_row(recipe.header_row or 0),
+        "skip and keep must list row numbers": all(map(is_row, recipe.skip + recipe.keep)),
+        'sep must be one ASCII character (" " for runs of spaces)': recipe.sep is None
+        or isinstance(recipe.sep, str) and re.fullmatch(r'[\t !#-~]|[\x01\x1f]', recipe.sep),
+        'decimal must be "." or ","': recipe.decimal in (None, ".", ","),
+        "dayfirst must be True or False": recipe.dayfirst in (None, True, False),
+        "century must be 1900 or 2000": recipe.century in (None, 1900, 2000),
+        f"Each of types must be one of {KINDS} or a date format": all(
+            kind in KINDS or "%" in str(kind) for kind in recipe.types.values()
+        ),
+    }  # fmt: skip
+    if broken := [rule for rule, holds in rules.items() if not holds]:
+        raise ValueError(f"{broken[0]}.")
+
+
+def _rename(
+    written: list[str], given: Sequence[str] | None, recipe: Recipe, earlier: Recipe
+) -> list[str]:
+    """The names that were given, or those of the earlier file wherever they match."""
+    if given is not None:
+        if len(set(given)) != len(given) or len(given) != len(written):
+            raise ValueError(f"names must give {len(written)} different names, not {list(given)}.")
+        recipe.names = dict(zip(written, map(str, given), strict=True))
+        return list(given)
+    known = {name: name for name in earlier.types} | earlier.names
+    renamed = {found: known[name] for name, found in match_names(known, written).items()}
+    names = [renamed.get(name, name) for name in written]
+    if len(set(names)) < len(names):
+        return written
+    recipe.names = dict(zip(written, names, strict=True)) if earlier.names else {}
+    if recipe.header_row == 0 and not earlier.names:
+        recipe.notes.append("Found no header, so the columns are numbered; names= names them.")
+    return names
+
+
+def _kinds(names: list[str], recipe: Recipe, earlier: Recipe) -> dict[str, str]:
+    """The types that were passed, and those of the earlier file that should still hold."""
+    given = dict(zip(find_names("types", recipe.types, names), recipe.types.values(), strict=True))
+    # Ids that were all digits last month need not be now, and TRUE may have become Yes.
+    before = {
+        name: kind
+        for name, kind in earlier.types.items()
+        if kind != "boolean" and not (kind == "number" and meaning(name) in ("id", "owner"))
+    }
+    return before | given
+
+
+def _missing(name: str, recipe: Recipe, earlier: Recipe) -> list[str]:
+    return recipe.missing + (earlier.missing if name in earlier.types else [])
 
 
 def _read_grid(
-    source: cells.Source,
-    sheet: str | int | None,
-    sep: str | None,
-    encoding: str | None,
-    decimal: str | None,
-    notes: list[str],
-) -> cells.Grid:
-    content = cells.read_bytes(source)
-    if isinstance(content, bytes) and content.startswith(workbooks.SIGNATURES):
-        return workbooks.sheet_grid(content, sheet, decimal or ".", notes)
-    content, found = cells.to_utf8(content, encoding)
-    if found == "windows-1252" and encoding is None:
-        notes.append("Read as Windows-1252; if letters look wrong, pass the right encoding=.")
-    text = DelimitedText(content, sep)
-    del content
-    if found == "utf-8" and isinstance(source, str | PathLike):
-        text.use_file(Path(source).expanduser())
-    grid = text.grid()
-    grid.encoding = found
-    return grid
-
-
-def _pin_kinds(
-    layout: Layout, types: Mapping[str, str], earlier: Mapping[str, str]
-) -> dict[str, str]:
-    """Give columns their earlier names, and return the kind of each column that has one set."""
-    renamed = {found: name for name, found in match_names(earlier, layout.columns).items()}
-    layout.columns = {renamed.get(name, name): number for name, number in layout.columns.items()}
-    found = match_names(types, layout.columns)
-    if unknown := [name for name in types if name not in found]:
-        raise ValueError(f"types names {unknown}, but the columns are {list(layout.columns)}.")
-    # Ids that were all digits last month need not be now.
-    kinds = {
-        name: kind for name, kind in earlier.items() if kind == "text" or not has_id_name(name)
-    }
-    return {**kinds, **{found[name]: kind for name, kind in types.items()}}
-
-
-def _read_columns(
-    grid: cells.Grid, layout: Layout, columns: list[Column], samples: dict[str, list[str]]
+    grid: Grid,
+    recipe: Recipe,
+    earlier: Recipe,
+    given_names: Sequence[str] | None,
+    needed: Callable[[str], bool],
 ) -> pd.DataFrame:
-    rows, row_names = layout.rows, layout.rows + 1
-    in_one_piece = rows[-1] - rows[0] + 1 == len(rows)
+    positions, rows, pattern = find_layout(grid, recipe, earlier)
+    names = _rename(list(positions), given_names, recipe, earlier)
+    kinds = _kinds(names, recipe, earlier)
+    numbers_at = dict(zip(names, positions.values(), strict=True))
+    witnesses = [
+        number
+        for name, number in numbers_at.items()
+        if kinds.get(name) != "text" and meaning(name) not in ("id", "code")
+    ]
+    decimal = _usual_decimal(pattern, set(witnesses) - grid.typed, recipe, earlier)
+    orders = {order for n in witnesses for order in dates.proven_orders(pattern.columns[n])}
+    in_one_piece, row_names = rows[-1] - rows[0] + 1 == len(rows), rows + 1
 
-    def read(column: Column) -> pd.Series:
-        number = layout.columns[column.name]
-        text, grid.columns[number] = grid.columns[number], None  # frees it as we go
-        text = text[rows[0] : rows[-1] + 1] if in_one_piece else text.take(rows)
-        text = text.combine_chunks()
-        if len(rows) >= ROWS_TO_RELEASE:  # or Arrow keeps the freed memory from NumPy
-            pa.default_memory_pool().release_unused()
-        return column.read(text, samples[column.name], row_names)
+    def read_one(name: str) -> tuple[Column, pd.Series]:
+        number = numbers_at[name]
+        cells, grid.columns[number] = grid.columns[number], None  # frees it as we go
+        cells = cells[rows[0] : rows[-1] + 1] if in_one_piece else cells.take(rows)
+        cells = cells.combine_chunks()
+        # Dates that are spelt alike were written by one program.
+        spellings = set(map(dates.spelling, pattern.columns[number]))
+        proven = {dayfirst for spelling, dayfirst in orders if spelling in spellings}
+        dayfirst = proven.pop() if len(proven) == 1 else earlier.dayfirst
+        usual = Recipe(sep=recipe.sep, decimal=decimal, dayfirst=dayfirst, century=earlier.century)
+        given = replace(recipe, missing=_missing(name, recipe, earlier))
+        if number in grid.typed:
+            given.decimal = "."
+        column = Column(name, kinds.get(name), given, usual)
+        try:
+            return column, column.read(cells, row_names)
+        except ReadingQuestion:
+            if needed(name):
+                raise
+            column = Column(name, "text", given, usual)
+            return column, column.read(cells, row_names)
 
-    if len(rows) < ROWS_FOR_THREADS:
-        values = list(map(read, columns))
-    else:
-        with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
-            values = list(pool.map(read, columns))
-    return pd.DataFrame(dict(zip(layout.columns, values, strict=True)), copy=False)
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        done = list((map if len(rows) < ROWS_FOR_THREADS else pool.map)(read_one, names))
+    columns = [column for column, _ in done]
+    recipe.types = {column.name: column.kind for column in columns if column.kind}
+    recipe.notes += [note for c in columns if needed(c.name) for note in c.found.notes]
+    for setting in ("decimal", "dayfirst"):
+        found = {getattr(c.found, setting) for c in columns if numbers_at[c.name] not in grid.typed}
+        if len(found := found - {None}) == 1:
+            setattr(recipe, setting, found.pop())
+    return pd.DataFrame({column.name: values for column, values in done}, copy=False)
 
 
-def _agreed(choices: Iterable[Choice | None]) -> Choice | None:
-    made = set(choices) - {None}
-    return made.pop() if len(made) == 1 else None
+def _usual_decimal(pattern: Pattern, witnesses: set[int], recipe: Recipe, earlier: Recipe) -> Any:
+    """The file's own decimal mark, for columns such as 1.250 that could have either."""
+    samples = ([cell for cell in pattern.columns[n] if shape(cell)] for n in witnesses)
+    proven = list(filter(None, map(numbers.proven_mark, samples)))
+    # One column never decides alone. It takes a second, or the semicolons that commas go with.
+    if len(set(proven)) == 1 and (len(proven) > 1 or (recipe.sep, *proven) == (";", ",")):
+        return proven[0]
+    usual = earlier.decimal if earlier.sep in (None, recipe.sep) else None
+    usual = usual or ("." if recipe.sep == "," else None)
+    return usual if set(proven) <= {usual} else None
 
 
-def _first(*choices: Choice | None) -> Choice | None:
-    return next((choice for choice in choices if choice is not None), None)
+def _read_typed(
+    content: bytes, form: str, recipe: Recipe, earlier: Recipe, given_names: Sequence[str] | None
+) -> pd.DataFrame:
+    table, labels, ordinal = typed.typed_table(content, form)
+    if table.empty:
+        raise ValueError("The file has no rows of data.")
+    names = _rename(list(map(str, table.columns)), given_names, recipe, earlier)
+    kinds, passed, columns = _kinds(names, recipe, earlier), _kinds(names, recipe, Recipe()), {}
+    for name, (written, column) in zip(names, table.items(), strict=True):
+        column = typed.without(column.rename(name), _missing(name, recipe, earlier))
+        if written in labels:
+            column = typed.with_labels(column, labels[written], written in ordinal, kinds.get(name))
+            column = typed.without(column, _missing(name, recipe, earlier))
+        if name in passed and passed[name] != kind_of(column):
+            column = read_column(column, passed[name])
+        columns[name] = column
+    recipe.types = {name: kind_of(column) for name, column in columns.items()}
+    return pd.DataFrame(columns)

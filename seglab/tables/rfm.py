@@ -1,15 +1,20 @@
 """Turn a log of purchases into one row a customer: recency, frequency and monetary value."""
 
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from seglab.tables.cells import Source
-from seglab.tables.columns import match_names
-from seglab.tables.reading import read_table
-from seglab.tables.values import Column, Conventions, sample_cells
+from seglab.tables.names import match_names
+from seglab.tables.reading import read
+from seglab.tables.recipe import Recipe
+from seglab.tables.sources import Source
+from seglab.tables.values import ID, kind_of, read_column
+
+MEASURES = ("recency", "frequency", "monetary")
+PURCHASES = ("customer", "date", "amount", "as_of", "last_day")  # what a recipe holds of a log
 
 
 def rfm(
@@ -36,7 +41,8 @@ def rfm(
     Bo         0          1      15.0
     """
     if not isinstance(log, pd.DataFrame):
-        log = read_table(log)
+        kinds = kinds_in_log({"customer": customer, "date": date, "amount": amount})
+        log = read(log, Recipe(), Recipe(types=kinds), needed=kinds.__contains__)
     if log.empty:
         raise ValueError("The log is empty: it has no purchases.")
     who, when, paid = (_pick(log, name) for name in (customer, date, amount))
@@ -67,7 +73,26 @@ def rfm(
         "returns": int((amounts < 0).sum()),
         "rows_after_as_of": int((~counted).sum()),
     }
+    decided = map(str, [who.name, when.name, paid.name, last_day, days.max()])
+    purchases = dict(zip(PURCHASES, decided, strict=True))
+    recipe = Recipe.of(log.attrs.get("read_table"))
+    table.attrs["read_table"] = asdict(replace(recipe, purchases=purchases))
     return table
+
+
+def kinds_in_log(purchases: Mapping[str, Any]) -> dict[str, str]:
+    """How each of a log's three columns must be read."""
+    kinds = {"customer": ID, "date": "date", "amount": "number"}
+    return {str(purchases[role]): kind for role, kind in kinds.items() if role in purchases}
+
+
+def rfm_again(log: pd.DataFrame, purchases: dict[str, str]) -> pd.DataFrame:
+    """Summarise a log as an earlier one was. The earlier `as_of` holds until the log has grown."""
+    columns = {role: purchases[role] for role in PURCHASES[:3]}
+    table = rfm(log, **columns)
+    has_grown = table.attrs["rfm"]["as_of"] != purchases["last_day"]
+    is_done = has_grown or purchases["as_of"] == purchases["last_day"]
+    return table if is_done else rfm(log, **columns, as_of=purchases["as_of"])
 
 
 def _summarise(codes: np.ndarray, ages: np.ndarray, amounts: np.ndarray) -> pd.DataFrame:
@@ -107,15 +132,7 @@ def _pick(log: pd.DataFrame, name: Any) -> pd.Series:
 
 def _as_kind(column: pd.Series, kind: str) -> pd.Series:
     """Read dates or numbers that are still text, by the same rules as `read_table`."""
-    if column.dtype.kind in ("M" if kind == "date" else "iuf"):
-        return column
-    cells = pa.chunked_array(pa.array(column.astype("str"))).cast(pa.string()).combine_chunks()
-    sample = sample_cells(cells, np.arange(len(cells)))
-    reader = Column(column.name, kind, Conventions())
-    try:
-        return reader.read(cells, sample, column.index).rename(column.name)
-    except ValueError as error:
-        raise ValueError(f"{error} Such arguments go to read_table, before rfm.") from None
+    return column if kind_of(column) == kind else read_column(column, kind)
 
 
 def _as_day(as_of: Any) -> np.datetime64:

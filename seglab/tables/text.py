@@ -1,12 +1,15 @@
-"""Tidy text cells: stray spaces, markers of missing values, and one label spelled two ways."""
+"""Tidy text cells: stray spaces, invisible characters and markers of missing values."""
 
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from seglab.tables.recipe import Choices
 
 # These mean "missing" anywhere.
 MISSING = [
@@ -20,17 +23,6 @@ MISSING_VALUES = [
     *("-", "--", "–", "—", ".", "?", "unknown", "Unknown", "UNKNOWN", "missing", "Missing"),
     "0000-00-00",
 ]
-PLAIN_PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
-
-
-def label_key(label: str) -> str:
-    """What is left of a label without its letter case, spacing and typography.
-
-    >>> label_key(" Self-Employed. ") == label_key("self–employed")
-    True
-    """
-    plain = unicodedata.normalize("NFKC", label).translate(PLAIN_PUNCTUATION).casefold()
-    return re.sub(r"(?<=[^\W\d])\.$", "", " ".join(plain.split()))
 
 
 def tidy(values: pa.Array) -> pa.Array:
@@ -62,25 +54,16 @@ def blank(values: pa.Array, markers: list[str]) -> pa.Array:
     return pc.if_else(is_marker, None, values) if is_marker.true_count else values
 
 
-def commonest_spellings(labels: list[str | None], counts: NDArray[np.int64]) -> dict[str, str]:
-    """Map each rarer spelling of a label to its commonest.
-
-    >>> commonest_spellings(["north", "North", "South"], np.array([1, 9, 5]))
-    {'north': 'North'}
-    """
-    totals: dict[str, int] = {}
-    for label, count in zip(labels, counts, strict=True):
-        if label is not None:
-            totals[label] = totals.get(label, 0) + count
-    winners: dict[str, str] = {}
-    ranked = sorted(totals, key=lambda label: (-totals[label], label))
-    spellings = {label: winners.setdefault(label_key(label), label) for label in ranked}
-    return {label: winner for label, winner in spellings.items() if label != winner}
+def spread(items: Any, most: int) -> Any:
+    """Up to `most` items of an array, from all over it."""
+    if len(items) <= most:
+        return items
+    # Steps of the golden ratio spread evenly and fall in with no cycle in the data.
+    return items.take((np.arange(most) * 0.618034 % 1 * len(items)).astype(int))
 
 
-class BadValue(ValueError):
-    """One value that cannot be read; whoever knows its row and column adds them."""
+class Doubt(Exception):
+    """The makings of a question about one value. Whoever knows its row and column adds them."""
 
-    def __init__(self, values: pa.Array, at_fault: NDArray[np.bool_], problem: str) -> None:
-        self.position = int(np.argmax(at_fault))
-        super().__init__(f"{values[self.position].as_py()!r}, {problem}")
+    def __init__(self, at_fault: NDArray[np.bool_], problem: str, choices: Choices) -> None:
+        self.position, self.problem, self.choices = int(np.argmax(at_fault)), problem, choices

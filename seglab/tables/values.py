@@ -1,116 +1,108 @@
-"""Decide whether a column of text holds numbers, dates, true and false, or labels, and read it."""
+"""Read one column of text as numbers, dates, or true and false, if it proves to be such."""
 
 import re
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from seglab.tables import dates, numbers, text
-from seglab.tables.columns import MEASURE_WORDS, has_code_name, has_id_name, name_words
-from seglab.tables.text import MISSING, MISSING_VALUES, BadValue
+from seglab.tables.names import meaning
+from seglab.tables.recipe import KINDS, Choices, ReadingQuestion, Recipe
+from seglab.tables.text import MISSING, MISSING_VALUES, Doubt, matches
 
-KINDS = ("number", "date", "text", "boolean")
-SAMPLE_CELLS = 64
-PROBE_CELLS = 1_000
-MOST_LABELS = 2_000  # a column with more is not one of categories, so its spellings are kept
+ID = "id"  # a kind for seglab's own use: plain integers, or else text
+EMPTY = {"number": pa.float64(), "date": dates.TIMESTAMP, "boolean": pa.bool_()}
+SAMPLE_CELLS, PROBE_CELLS = 64, 2_000
 MOST_LEVELS = 12  # up to here, numbers mixed with words may be the levels of a scale
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """What the user stated, and what to assume where a column cannot tell by itself."""
-
-    decimal: str | None = None
-    dayfirst: bool | None = None
-    likely_decimal: str | None = None
-    likely_dayfirst: bool | None = None
-    missing: list[str] = field(default_factory=list)
-
-
-def sample_cells(cells: pa.Array | pa.ChunkedArray, rows: NDArray[np.integer[Any]]) -> list[str]:
-    """Some distinct values from all over `rows`, to show which readings are worth a try."""
-    if len(rows) > SAMPLE_CELLS:
-        # Steps of the golden ratio spread evenly and fall in with no cycle in the data.
-        rows = rows[(np.arange(SAMPLE_CELLS) * 0.618034 % 1 * len(rows)).astype(int)]
-    values = dict.fromkeys((cells[row].as_py() or "").strip() for row in rows.tolist())
-    return [value for value in values if value not in MISSING_VALUES]
+LARGEST_EXACT = 2**53
+WHOLE = r"0|-?[1-9][0-9]*"
+DOTTED_CODE = r"[0-9]+(\.[1-9][0-9]{0,2})?"
 
 
 class Column:
-    """Reads one column, and keeps what was decided: `kind`, `decimal`, `dayfirst` and `notes`."""
+    """Reads one column. `given` is what was passed, and `usual` the file's own convention.
 
-    def __init__(self, name: str, kind: str | None, conventions: Conventions) -> None:
-        self.name, self.kind, self.conventions = name, kind, conventions
-        self.decimal: str | None = None
-        self.dayfirst: bool | None = None
-        self.notes: list[str] = []
+    `found` ends up with what was decided, and `kind` with what the column holds.
+    """
 
-    def read(self, cells: pa.Array, sample: list[str], row_names: Any) -> pd.Series:
-        """Convert `cells`. An error calls the cell at position i `row_names[i]`."""
+    def __init__(self, name: str, kind: str | None, given: Recipe, usual: Recipe) -> None:
+        self.name, self.kind, self.usual = name, kind, usual
+        self.found = replace(given, notes=[])
+        self.meaning = ID if kind == ID else None if kind else meaning(name)
+        self.kind = None if kind == ID else kind
+        self.labels_rows = self.meaning not in (None, "amount", "date")
+
+    def read(self, cells: pa.Array, row_names: Any) -> pd.Series:
+        """Convert `cells`. A question calls the cell at position i `row_names[i]`."""
+        some = dict.fromkeys(text.spread(cells, SAMPLE_CELLS).fill_null("").to_pylist())
+        sample = [cell for cell in map(str.strip, some) if cell not in MISSING_VALUES]
         values = self._read_plain(cells, sample)
         if values is None:
             written, places = _distinct(cells)
-            counts = np.bincount(places, minlength=len(written))
             try:
+                counts = np.bincount(places, minlength=len(written))
                 values = self._read_written(text.tidy(written), counts, sample).take(places)
-            except BadValue as error:
-                row = row_names[np.argmax(places == error.position)]
-                raise ValueError(f"Row {row}, column {self.name!r} holds {error}.") from None
-        return self._as_series(self._recognise_dates(values))
+            except Doubt as doubt:
+                row, cell = row_names[np.argmax(places == doubt.position)], written[doubt.position]
+                raise self._question(doubt, row, cell.as_py().strip()) from None
+        if values.type in (pa.int64(), pa.float64()) and self.kind != "number":
+            values = self._as_dates(values) or values
+        return self._as_series(values)
+
+    def _question(self, doubt: Doubt, row: Any, cell: str) -> ReadingQuestion:
+        row = row.item() if isinstance(row, np.generic) else row
+        remedies: Choices = {
+            "it means missing": {"missing": [cell]},
+            "the row is not data": {"skip": [row]},
+            "the column is text": {"types": {self.name: "text"}},
+        }
+        problem = f"Row {row}, column {self.name!r} holds {cell[:80]!r}, {doubt.problem}"
+        return ReadingQuestion(problem, doubt.choices or remedies, row, self.name)
 
     def _read_plain(self, cells: pa.Array, sample: list[str]) -> pa.Array | None:
         """The quick way, for numbers and dates as programs write them. None if it fails."""
 
         def all_like(kind: str, pattern: str) -> bool:
-            fits = (re.fullmatch(pattern, value.strip(padding)) for value in sample)
+            fits = (re.fullmatch(pattern, cell) for cell in sample)
             return self.kind in (None, kind) and bool(sample) and all(fits)
 
-        is_code = has_code_name(self.name)
-        signs = {sign for sign in "$€£" for value in sample[:1] if sign in value and not is_code}
-        padding, mark = " " + "".join(signs), None
-        if all_like("date", r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*Z?"):
-            convert, padding = dates.iso_dates, " Z"
-        elif all_like("number", r"0|-?[1-9][0-9]*"):
-            convert = partial(numbers.plain_numbers, decimal=None)
-        else:
-            mark = self.conventions.decimal or self._likely_mark(sample)
-            pattern = rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"
-            if is_code or not mark or not all_like("number", pattern):
+        mark: Any = None
+        convert = numbers.plain_numbers
+        if all_like("date", r"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T0-9:.]*") and not self.labels_rows:
+            convert = _iso_dates
+        elif not all_like("number", WHOLE):
+            mark = numbers.proven_mark(sample)
+            fraction = rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?([eE][-+]?[0-9]+)?"
+            may_be_codes = self.labels_rows or all_like("number", DOTTED_CODE)
+            if may_be_codes or not mark or self.found.decimal not in (None, mark):
                 return None
-            convert = partial(numbers.plain_numbers, decimal=mark)
+            if not all_like("number", fraction):
+                return None
 
-        # Arrow is slow to fail, so the first cells show whether they need tidying.
+        # Arrow is slow to fail, so some cells show whether any are missing.
         values = None
-        if not self.conventions.missing and convert(cells[:PROBE_CELLS]) is not None:
-            values = convert(cells)
+        if not self.found.missing and convert(text.spread(cells, PROBE_CELLS), mark) is not None:
+            values = convert(cells, mark)
         if values is None:
-            written = text.blank(pc.utf8_trim(cells, " "), ["", *self.conventions.missing])
+            written = text.blank(pc.utf8_trim(cells, " "), ["", *self.found.missing])
             present = text.blank(written, MISSING_VALUES)
-            values = convert(pc.utf8_trim(present, padding) if padding != " " else present)
-            if values is None:
+            if (values := convert(present, mark)) is None:
                 return None
             self._note_blanked(written, present, np.ones(len(cells), dtype=int))
-        self.decimal = mark
+        self.found.decimal = self.found.decimal or mark
         return values
 
     def _read_written(self, written: pa.Array, counts: np.ndarray, sample: list[str]) -> pa.Array:
-        rules = self.conventions
-        written = text.blank(written, ["", *rules.missing])
+        written = text.blank(written, ["", *self.found.missing])
         present = text.blank(written, MISSING_VALUES)
-        values = None
-        if self.kind is not None and self.kind not in KINDS:
-            values = dates.formatted_dates(present, self.kind)
-        elif self.kind != "text":
-            values = self._read_values(present, counts, sample)
+        values = None if self.kind == "text" else self._read_values(present, counts, sample)
         if values is None:
-            present = text.blank(written, MISSING)
-            values = self._merge_spellings(present, counts)
+            values = present = text.blank(written, MISSING)
         self._note_blanked(written, present, counts)
         return values
 
@@ -119,101 +111,100 @@ class Column:
             blanked = np.asarray(present.is_null()) & np.asarray(written.is_valid())
             markers = ", ".join(map(repr, pc.unique(written.filter(blanked)).to_pylist()))
             share = f"{counts[blanked].sum():,} of {counts.sum():,} rows"
-            self.notes.append(f"Read {markers} as missing in {self.name!r} ({share}).")
+            self.found.notes.append(f"Read {markers} as missing in {self.name!r} ({share}).")
 
     def _read_values(
         self, present: pa.Array, counts: np.ndarray, sample: list[str]
     ) -> pa.Array | None:
         """Booleans, dates or numbers; None if the column is text after all."""
-        rules = self.conventions
-        if present.null_count == len(present):
-            empty = {"number": pa.float64(), "date": dates.TIMESTAMP, "boolean": pa.bool_()}
-            return pa.nulls(len(present), empty[self.kind]) if self.kind else None
 
-        def worth_trying(kind: str, looks_right: Any) -> bool:
-            if self.kind is not None:
+        def worth_trying(kind: str, looks_right: Callable[[str], Any]) -> bool:
+            if self.kind:
                 return self.kind == kind
-            return sum(bool(looks_right(value)) for value in sample) >= len(sample) / 4
+            return sum(bool(looks_right(cell)) for cell in sample) >= len(sample) / 4
 
-        if worth_trying("boolean", lambda value: value.lower() in ("true", "false")):
-            valid = text.matches(present, "(?i)^(true|false)$")
-            if self._accept("boolean", present, valid, counts):
+        if self.kind and self.kind not in KINDS:
+            return dates.formatted_dates(present, self.kind)
+        if present.null_count == len(present):
+            return pa.nulls(len(present), EMPTY[self.kind]) if self.kind else None
+        if worth_trying("boolean", lambda cell: cell.lower() in ("true", "false")):
+            valid = matches(present, "(?i)^(true|false)$")
+            if self._holds("boolean", present, valid, counts):
                 return present.cast(pa.bool_())
-        if worth_trying("date", dates.looks_like_date):
-            written_dates = dates.WrittenDates(present)
-            as_numbers = self.kind == "date" and not written_dates.valid.any()
-            if not as_numbers and self._accept("date", present, written_dates.valid, counts):
-                values, self.dayfirst = written_dates.parse(rules.dayfirst, rules.likely_dayfirst)
-                return values
+        if worth_trying("date", dates.looks_like_date) and self.meaning not in (ID, "code"):
+            days = dates.WrittenDates(present)
+            if days.valid.any() and self._holds("date", present, days.valid, counts):
+                return days.read(self.name, self.found, self.usual)
         if self.kind == "date" or worth_trying("number", numbers.possible_marks):
-            if self.kind is None and self._holds_codes(present):
-                return None
             written = numbers.WrittenNumbers(present)
-            if self._accept(self.kind or "number", present, written.valid, counts):
-                values, self.decimal = written.parse(rules.decimal, self._likely_mark(sample))
-                return values
+            if not self.kind and self._holds_codes(present, written):
+                return None
+            if self._holds(self.kind or "number", present, written.valid, counts):
+                written.check_unit()
+                mark: Any = written.decimal_mark(self.found.decimal, self.usual.decimal)
+                self.found.decimal = self.found.decimal or mark
+                if written.unit[:1].isalpha():
+                    self.found.notes.append(f"Read {self.name!r} as numbers of {written.unit}.")
+                return written.read(mark)
         return None
 
-    def _likely_mark(self, sample: list[str]) -> str | None:
-        return numbers.evident_mark(sample) or self.conventions.likely_decimal
+    def _holds_codes(self, present: pa.Array, written: numbers.WrittenNumbers) -> bool:
+        """Whether reading these digits as numbers would lose something."""
+        values = present.filter(written.valid | matches(present, numbers.LIST_OF_CODES))
 
-    def _holds_codes(self, present: pa.Array) -> bool:
-        """Whether reading these digits as numbers would lose some: 00042, or a card number."""
-        values = present.drop_null()
-        # A column called "Invoice" or "Mobile" may hold money after all.
-        cents = r"[.,](0[1-9]|[1-9][0-9]?)[^0-9.]*$"
-        if (
-            has_id_name(self.name)
-            or has_code_name(self.name)
-            and not text.matches(values, cents).any()
-        ):
-            return not text.matches(values, r"^(0|[1-9][0-9]{0,14})(\.0+)?$").all()
-        lengths = np.asarray(pc.binary_length(values))
-        padded = text.matches(values, r"^0[0-9]{2,}$")
-        if padded.any() and not MEASURE_WORDS.intersection(name_words(self.name)):
-            # One stray 012 among shorter numbers is not padding to a width.
-            return bool(np.mean(lengths >= lengths[padded].min()) > 0.95)
-        return bool(lengths.max() > 15 and text.matches(values, r"^[0-9]{16,}$").any())
+        def all_like(pattern: str) -> bool:
+            return bool(matches(values, f"^({pattern})$").all())
 
-    def _accept(self, kind: str, present: pa.Array, valid: np.ndarray, counts: np.ndarray) -> bool:
-        """Whether every value is of this kind. A few strays are an error, not a column of text."""
+        if self.meaning == ID:
+            return not all_like(r"(0|[1-9][0-9]{0,14})(\.0+)?")
+        if matches(values, r"^[0-9]{19}|^\+[0-9 ]{8,}$").any():  # a card or phone number
+            return True
+        if all_like("[0-9]+-") and len(values) > 1:  # bands from 50 up, rather than debts
+            return True
+        if all_like(numbers.LIST_OF_CODES) and not all_like("[0-9]+"):
+            if matches(values, ",.*,").any():
+                return True
+            if numbers.is_list_of_codes(map(str, values)):
+                mark = self.found.decimal or self.usual.decimal or ("," * (self.usual.sep == ";"))
+                if not mark:
+                    problem = "which may be a number or a list of codes"
+                    raise numbers.decimal_doubt(matches(values, ","), problem)
+                return mark == "."
+        if self.meaning == "amount" or written.unit:
+            return False
+        if all_like("[0-9]+"):
+            return bool(matches(values, "^0.").any())
+        if all_like(DOTTED_CODE):  # 1.1 and 1.10 must stay two things
+            return len(pc.unique(values.cast(pa.float64()))) < len(pc.unique(values))
+        if self.labels_rows and not matches(values, r"[0-9][.,][0-9]{1,2}$").any():
+            return not all_like(r"-?(0|[1-9][0-9]*)([.,][0-9]+)?")
+        return False
+
+    def _holds(self, kind: str, present: pa.Array, valid: np.ndarray, counts: np.ndarray) -> bool:
+        """Whether every value is of this kind. A few strays raise a question."""
         strays = np.asarray(present.is_valid()) & ~valid
         if not strays.any():
             return True
-        n_valid, n_strays = counts[valid].sum(), counts[strays].sum()
-        if self.kind is None:
-            if kind == "boolean" or n_strays >= n_valid or has_code_name(self.name):
+        if not self.kind:
+            n_valid, n_strays = counts[valid].sum(), counts[strays].sum()
+            if kind == "boolean" or self.labels_rows or n_strays >= n_valid:
                 return False
+            is_rare = n_strays <= max(1, n_valid / 50)
             if kind == "number" and valid.sum() <= MOST_LEVELS:
-                open_ended = text.matches(present, r"^[<>≤≥]|[0-9] ?(\+|or more)$")[strays].all()
-                if open_ended or n_strays > max(1, n_valid / 50):
+                open_ended = matches(present, r"^[<>≤≥]|[0-9] ?(\+|or more)$")[strays].all()
+                if open_ended or not is_rare:
                     return False
-        value = present[int(np.argmax(strays))].as_py()
-        raise BadValue(
-            present,
-            strays,
-            f"which is not a {kind}. Correct it, or pass missing=[{value!r}] or "
-            f"types={{{self.name!r}: 'text'}}",
-        )
+            if strays.sum() > MOST_LEVELS and not is_rare:  # codes, of which some have letters
+                return False
+        raise Doubt(strays, f"which is not a {kind}", {})
 
-    def _merge_spellings(self, labels: pa.Array, counts: np.ndarray) -> pa.Array:
-        if len(labels) > MOST_LABELS or has_code_name(self.name):
-            return labels
-        written = labels.to_pylist()
-        respelled = text.commonest_spellings(written, counts)
-        if not respelled:
-            return labels
-        examples = ", ".join(f"{old!r} as {new!r}" for old, new in list(respelled.items())[:3])
-        self.notes.append(f"Merged spellings in {self.name!r}, such as {examples}.")
-        return pa.array([respelled.get(label, label) for label in written], pa.string())
-
-    def _recognise_dates(self, values: pa.Array) -> pa.Array:
-        if self.kind == "number" or values.type not in (pa.int64(), pa.float64()):
-            return values
-        found = dates.numbers_as_dates(values, self.name, certain=self.kind == "date")
+    def _as_dates(self, values: pa.Array) -> pa.Array | None:
+        if self.labels_rows or self.meaning == "amount":
+            return None
+        found = dates.numbers_as_dates(values, is_said="date" in (self.kind, self.meaning))
         if found is None and self.kind == "date":
             raise ValueError(f"Column {self.name!r} holds numbers that are not all dates.")
-        return values if found is None else found
+        return found
 
     def _as_series(self, values: pa.Array) -> pd.Series:
         if values.null_count == len(values) and self.kind is None:
@@ -225,27 +216,52 @@ class Column:
             self.kind = "boolean"
             return values.to_pandas().astype("boolean" if values.null_count else bool)
         self.kind = self.kind or ("date" if values.type == dates.TIMESTAMP else "number")
-        if (
-            self.kind == "number"
-            and values.null_count
-            and has_code_name(self.name)
-            and self.decimal is None
-        ):
-            return pd.Series(values.cast(pa.int64()), dtype="Int64")  # keeps id 7 from becoming 7.0
         array = values.to_numpy(zero_copy_only=False, writable=True)
-        if array.dtype.kind == "f" and _all_whole(array[:SAMPLE_CELLS]) and _all_whole(array):
+        if values.type == pa.int64() and values.null_count:
+            # As floats, id 7 would become 7.0, and two long ids one.
+            if self.labels_rows or np.fmax.reduce(np.abs(array)) >= LARGEST_EXACT:
+                return values.to_pandas(types_mapper=lambda _: pd.Int64Dtype())
+        elif array.dtype.kind == "f" and _all_whole(array[:SAMPLE_CELLS]) and _all_whole(array):
             array = array.astype(np.int64)
         return pd.Series(array, copy=False)
+
+
+def read_column(column: pd.Series, kind: str | None = None) -> pd.Series:
+    """Read a DataFrame's column as if it had come from a file. Questions name its index.
+
+    >>> read_column(pd.Series(["$1,200", "n/a"], name="spent")).tolist()
+    [1200.0, nan]
+    """
+    cells = pa.chunked_array(pa.array(column.astype("str").mask(column.isna()))).cast(pa.string())
+    # To Python, 1.250 is one and a quarter. It has no opinion on 1,250.
+    usual = Recipe(decimal=None if matches(cells, ",[0-9]{3}").any() else ".")
+    values = Column(str(column.name), kind, Recipe(), usual).read(
+        cells.combine_chunks(), column.index
+    )
+    return values.set_axis(column.index).rename(column.name)
+
+
+def kind_of(column: pd.Series) -> str:
+    """Which of the reader's kinds a DataFrame's column has."""
+    kinds = {"M": "date", "b": "boolean", "i": "number", "u": "number", "f": "number"}
+    return kinds.get(column.dtype.kind, "text")
+
+
+def _iso_dates(cells: pa.Array, decimal: object) -> pa.Array | None:
+    try:
+        return cells.cast(dates.TIMESTAMP)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The values to examine, each once if they repeat, and every cell's place among them."""
     cells = cells.fill_null("")
-    if len(pc.unique(cells[: 2 * MOST_LABELS])) == 2 * MOST_LABELS:
+    if len(pc.unique(cells[: 2 * PROBE_CELLS])) == 2 * PROBE_CELLS:
         return cells, np.arange(len(cells))
     encoded = cells.dictionary_encode()
     return encoded.dictionary, np.asarray(encoded.indices)
 
 
-def _all_whole(array: NDArray[np.float64]) -> bool:
-    return bool(np.all((np.abs(array) < numbers.LARGEST_EXACT) & (array == np.round(array))))
+def _all_whole(array: np.ndarray) -> bool:
+    return bool(np.all((np.abs(array) < LARGEST_EXACT) & (array == np.round(array))))

@@ -1,4 +1,4 @@
-"""From one sheet of an Excel workbook to the same grid of text that a CSV file gives."""
+"""From one sheet of a workbook to the same grid of text that a CSV file gives."""
 
 import io
 import re
@@ -9,81 +9,95 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from seglab.tables.cells import Grid
+from seglab.tables.grid import Grid
+from seglab.tables.recipe import ReadingQuestion, Recipe
+from seglab.tables.sources import BAD_ARCHIVE, MAX_CELLS, ZIP
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, and the older xls
+SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")  # xlsx and ods, and the older xls
 MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 100_000_000
+FAR_CELL = rb'<c r="([A-Z]{2,3})[0-9]+"[^>]*(?<!/)>'  # past column Z, and not merely formatted
+# Programs that cannot calculate store no result, or a zero and a request to calculate on opening.
+FORMULA = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v>%b</v>)?</c>'
 
 
-def sheet_grid(content: bytes, sheet: str | int | None, decimal: str, notes: list[str]) -> Grid:
-    """Read `sheet`, by name or position, or else the first visible one that holds a table."""
+def sheet_grid(content: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
+    """Read the recipe's sheet, or else the one that holds the table."""
     try:
-        if content.startswith(SIGNATURES[0]):
-            _check_unpacked_size(content)
+        uncalculated = _inspect(content) if content.startswith(ZIP) else {}
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        name, rows = _choose_sheet(workbook, sheet, notes)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # Newer versions warn that merged cells, which are not used here, will become opt-in.
+            sheet = _choose_sheet(workbook, recipe, earlier)
+    except (CalamineError, *BAD_ARCHIVE) as error:
         raise ValueError(
             f"The file is not a readable workbook ({error}). Remove any password, and save it "
             "again as xlsx or CSV."
         ) from None
-    columns = [
-        pa.chunked_array([[_as_text(cell, decimal) for cell in cells]], pa.string())
-        for cells in zip(*rows, strict=True)
-    ]
-    return Grid(columns, sheet=name)
+    if cell := uncalculated.get(f"sheet{workbook.sheet_names.index(sheet.name) + 1}.xml"):
+        raise ValueError(
+            f"Cell {cell} holds a formula whose result was never stored. Open the workbook in a "
+            "spreadsheet program, have it calculate, and save it."
+        )
+    if not sheet.height:
+        raise ValueError(f"Sheet {sheet.name!r} is empty. The sheets are {workbook.sheet_names}.")
+    recipe.sheet, grid = sheet.name, Grid([])
+    for number, cells in enumerate(zip(*sheet.to_python(skip_empty_area=False), strict=True)):
+        if any(type(cell) is float and cell % 1 for cell in cells):
+            grid.typed.add(number)
+        grid.columns.append(pa.chunked_array([list(map(_as_text, cells))], pa.string()))
+    return grid
 
 
-def _check_unpacked_size(content: bytes) -> None:
+def _inspect(content: bytes) -> dict[str, str]:
+    """Check the limits, and return each part's first formula that has no result."""
+    uncalculated = {}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(
                 f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e9:g} GB. "
                 "Save the sheet as CSV instead."
             )
-        # A sheet is loaded as a full rectangle, so one stray cell far away can fill the memory.
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d+)"', part.read(4096))
-            if corner:
-                width = sum((code - 64) * 26**place for place, code in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_SHEET_CELLS:
+        names = archive.namelist()
+        stale = "xl/workbook.xml" in names and b"fullCalcOnLoad" in archive.read("xl/workbook.xml")
+        for name in filter(re.compile(r"xl/worksheets/\w+\.xml").match, names):
+            xml = archive.read(name)
+            # A sheet is loaded as a full rectangle, so one far value can fill the memory.
+            if far := max(set(re.findall(FAR_CELL, xml)), key=lambda c: (len(c), c), default=b""):
+                width = sum((code - 64) * 26**place for place, code in enumerate(far[::-1]))
+                height = xml[: xml.rfind(b"</c>")].rpartition(b'<row r="')[2].partition(b'"')[0]
+                if height.isdigit() and width * int(height) > MAX_CELLS:
                     raise ValueError(
-                        f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the "
-                        f"limit of {MAX_SHEET_CELLS:,} cells. Copy the table to a new workbook."
+                        f"A sheet has values as far as {(far + height).decode()}, past the limit "
+                        f"of {MAX_CELLS:,} cells. Copy the table to a new workbook."
                     )
+            if b"</f>" in xml and (cell := re.search(FORMULA % (b"0?" if stale else b""), xml)):
+                uncalculated[name.rpartition("/")[2]] = cell[1].decode()
+    return uncalculated
 
 
-def _choose_sheet(
-    workbook: CalamineWorkbook, sheet: str | int | None, notes: list[str]
-) -> tuple[str, list[list[Any]]]:
+def _choose_sheet(workbook: CalamineWorkbook, recipe: Recipe, earlier: Recipe) -> Any:
     names = workbook.sheet_names
-    if sheet is None:
-        visible = SheetVisibleEnum.Visible
-        choices = [each.name for each in workbook.sheets_metadata if each.visible == visible]
-    elif sheet in names or sheet in range(len(names)):
-        choices = [sheet if isinstance(sheet, str) else names[sheet]]
-    else:
-        raise ValueError(f"The workbook has no sheet {sheet!r}. Its sheets are {names}.")
+    given: Any = recipe.sheet
+    if given is None and earlier.sheet in names:
+        given = earlier.sheet
+    if given in names or given in range(len(names)):
+        return workbook.get_sheet_by_name(names[given] if isinstance(given, int) else given)
+    if given is not None:
+        raise ValueError(f"The workbook has no sheet {given!r}. Its sheets are {names}.")
 
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        # Newer versions warn that merged cells, which are not used here, will become opt-in.
-        sheets = map(workbook.get_sheet_by_name, choices)
-        tables = (each for each in sheets if each.height > 1 and each.width > 1)
-        chosen = next(tables, None) or workbook.get_sheet_by_name((choices or names)[0])
-    if not chosen.height:
-        raise ValueError(f"Sheet {chosen.name!r} is empty. The workbook's sheets are {names}.")
-    if sheet is None and len(choices) > 1:
-        notes.append(f"Read sheet {chosen.name!r} of {choices}; sheet= picks another.")
-    return chosen.name, chosen.to_python(skip_empty_area=False)
+    visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets = list(map(workbook.get_sheet_by_name, visible or names))
+    tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets
+    if not tables:
+        raise ValueError("The workbook is empty.")
+    # The first may be a cover, unless it is also the longest.
+    if any(sheet.height > tables[0].height for sheet in tables):
+        choices = {f"{s.name} is the one": {"sheet": s.name} for s in tables}
+        raise ReadingQuestion("Several sheets hold a table", choices)
+    if len(sheets) > 1:
+        recipe.notes.append(f"Read sheet {tables[0].name!r} of {visible}; sheet= picks another.")
+    return tables[0]
 
 
-def _as_text(cell: Any, decimal: str) -> str:
-    if type(cell) is not float:
-        return str(cell)
-    text = repr(cell)
-    if text.endswith(".0"):
-        return text[:-2]
-    # A fourth decimal keeps 1.234 from looking as if it might mean 1,234.
-    return (text + "0" if text[-4:-3] == "." else text).replace(".", decimal)
+def _as_text(cell: Any) -> str:
+    return f"{cell:.0f}" if type(cell) is float and cell.is_integer() else str(cell)

@@ -90,7 +90,8 @@ def test_extension_dtypes_and_a_repeated_index(table):
 
 
 @pytest.mark.parametrize(
-    ("value", "message"), [(np.inf, "Row 7, column 'age' is infinite"), ("?", "row 7 holds '\\?'")]
+    ("value", "message"),
+    [(np.inf, "Row 7, column 'age' is infinite"), ("old", "row 7 holds 'old'")],
 )
 def test_a_bad_value_is_named(table, value, message):
     table["age"] = table["age"].where(table.index != 7, value)
@@ -98,7 +99,7 @@ def test_a_bad_value_is_named(table, value, message):
         rank_unusual(table)
 
 
-def test_a_rating_scale_with_worded_ends_is_a_category(table):
+def test_a_rating_scale_with_worded_ends_is_used(table):
     scale = ["Hate it", *map(str, range(-4, 5)), "Love it"]
     assert "liking" not in rank_unusual(table.assign(liking=(scale * 30)[:300])).attrs["left_out"]
 
@@ -106,7 +107,7 @@ def test_a_rating_scale_with_worded_ends_is_a_category(table):
 def test_nothing_to_compare(table):
     with pytest.raises(ValueError, match="No column is left"):
         rank_unusual(table.head(1))
-    with pytest.raises(ValueError, match="no column 'label'"):
+    with pytest.raises(ValueError, match=r"ignore names \['label'\]"):
         rank_unusual(table, ignore=["label"])
     with pytest.raises(ValueError, match="empty"):
         rank_unusual(table.head(0))

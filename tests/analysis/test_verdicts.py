@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 from seglab.analysis.evidence import weigh_evidence
-from seglab.analysis.preparation import prepare
 from seglab.analysis.reference import no_cluster_reference
 from seglab.analysis.separation import separation
 from seglab.analysis.stability import segment_stability
 from seglab.analysis.verdict import Trial
+from seglab.columns.preparation import prepare
 from tests import simulated
 
 

@@ -76,7 +76,7 @@ def test_bad_and_large_tables_are_explained():
     assert lab.data.to_dict() == {"age": {0: 1.5, 2: 3}} and "gap in age: 1." in lab.screen.caption
     assert {name.get_text() for name in lab.branches.get_xticklabels()} == {"0", "2"}
     assert "'town' must be numeric" in DendrogramLab(holed, columns=["town"]).screen.problem
-    with pytest.raises(ValueError, match="lacks"):
+    with pytest.raises(ValueError, match=r"columns names \['income'\]"):
         DendrogramLab(holed, columns=["income"])
     lab = DendrogramLab(np.random.default_rng(0).normal(size=(6000, 2)))
     assert "sample of 5,000" in lab.screen.caption and len(lab.states) == 200

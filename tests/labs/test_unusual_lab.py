@@ -70,7 +70,7 @@ def test_a_mixed_table_with_gaps_and_an_odd_index():
 
 def test_a_label_must_be_a_column_with_few_values():
     applications = datasets.load_credit_applications()
-    with pytest.raises(ValueError, match="no column 'fraud'"):
+    with pytest.raises(ValueError, match=r"names \['fraud'\]"):
         UnusualLab(applications, "fraud")
     assert "different values" in UnusualLab(applications, "age").screen.problem
 
@@ -78,4 +78,5 @@ def test_a_label_must_be_a_column_with_few_values():
 def test_the_classic_file(shared):
     table = datasets.load_credit_applications(shared("reference/Credit_Card_Applications.csv"))
     lab = UnusualLab(table, "Class", top=5)
-    assert len(lab.flagged) == 34 and list(lab.data) == [f"A{n}" for n in range(1, 15)]
+    sources = dict.fromkeys(name.split(":")[0] for name in lab.data)  # codes are spelt out
+    assert len(lab.flagged) == 34 and list(sources) == [f"A{n}" for n in range(1, 15)]

@@ -116,7 +116,7 @@ def test_survives_json():
     [
         (pd.DataFrame({"a": [1, np.inf]}, index=["x", "y"]), None, "Row 'y', column 'a' is inf"),
         (pd.DataFrame({"a": [1, "two", 3]}), None, "row 1 holds 'two'"),
-        (pd.DataFrame({"a": [*map(str, range(30)), "n/a"]}), None, "row 30 holds 'n/a'"),
+        (pd.DataFrame({"a": [*map(str, range(30)), "few"]}), None, "row 30 holds 'few'"),
         (pd.DataFrame({"a": [1, None, 2], "b": ["x", None, "y"]}), None, "Row 1 is missing"),
         (pd.DataFrame({"a": [1, 2, None], "b": ["x", None, "y"]}), None, "Rows 1 and 2 have no"),
         (pd.DataFrame({"a": []}), None, "empty"),

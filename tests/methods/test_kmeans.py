@@ -12,9 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seglab import KMeans
+from seglab.columns.checks import numeric_matrix
 from seglab.fast.rows import Rows
 from seglab.methods import kmeans
-from seglab.methods.validation import numeric_matrix
 from tests.lessons import ROOT
 from tests.methods.memory import peak_bytes
 

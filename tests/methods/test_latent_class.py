@@ -11,9 +11,9 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils import estimator_checks
 
 from seglab import LatentClass
+from seglab.columns.checks import as_table
 from seglab.fast import people
 from seglab.methods.latent_class import NotIdentifiedError
-from seglab.methods.validation import as_table
 
 MEASURED = ["x", "y"]
 

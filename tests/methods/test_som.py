@@ -8,10 +8,10 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from seglab import SOM
+from seglab.columns.checks import numeric_matrix
 from seglab.fast.rows import Rows
 from seglab.methods.grid import Grid
 from seglab.methods.som import learn_batch, learn_online
-from seglab.methods.validation import numeric_matrix
 
 WINE = minmax_scale(load_wine().data)
 TOPOLOGIES = ["rectangular", "hexagonal"]

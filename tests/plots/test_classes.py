@@ -76,8 +76,10 @@ def test_summary_is_in_original_units_and_skips_missing_values(ax):
 
 def test_summary_copes_with_ids_and_refuses_what_it_cannot_draw(ax):
     table = pd.DataFrame({"id": [f"c{i}" for i in range(500)], "age": range(500)})
-    plots.group_summary(table.assign(town=[f"t{i % 40}" for i in range(500)]), table.age > 250, ax)
-    assert not any(text.startswith("id") for text in labels(ax.get_yticklabels()))
+    towns = {f"town {n}": [f"t{i % n}" for i in range(500)] for n in (10, 11, 12, 40)}
+    plots.group_summary(table.assign(**towns), table.age > 250, ax)
+    assert not any(text.startswith(("id", "town 40")) for text in labels(ax.get_yticklabels()))
+    assert ax.get_xlabel().endswith("Not shown: id, town 40")
     assert len(ax.get_yticks()) == 30 and "age" in labels(ax.get_yticklabels())
     with pytest.raises(ValueError, match="50 groups do not fit"):
         plots.group_summary(table, table.age % 50)
@@ -98,7 +100,7 @@ def test_summary_averages_numbers_held_as_objects_and_leaves_out_text_ids(ax):
         {
             "customer": [f"C{row:03}" for row in range(40)],
             "spend": [Decimal(10), Decimal(30)] * 20,
-            "kids": pd.Series([2, 4] * 20, dtype=object),
+            "visits": pd.Series([2, 4] * 20, dtype=object),
         }
     )
     plots.group_summary(table, [0, 1] * 20, ax)

@@ -118,7 +118,7 @@ def test_files_of_format_1_still_load(method):
         (b"[" * 100_000, "not JSON"),
         (b"[1, 2]", "not a segmentation"),
         (b'{"cells": []}', "not a segmentation"),
-        (b'{"format": "seglab-segmentation", "version": 2}', "newer seglab"),
+        (b'{"format": "seglab-segmentation", "version": 3}', "newer seglab"),
         (b'{"format": "seglab-segmentation", "version": 1}', r"damaged \(method"),
         ((SAVED / "som.json").read_bytes()[:900], "damaged"),
     ],
@@ -187,16 +187,6 @@ def test_a_named_id_beats_a_row_counter_before_it(counter):
     assert segment(table, k=3).assign(table).columns[0] == "customer_id"
 
 
-def test_results_never_replace_the_customers_file(tmp_path):
-    path = tmp_path / "customers.csv"
-    customers()[["age", "spend"]].to_csv(path, index=False)
-    before, result = path.read_bytes(), segment(path, k=3)
-    for write in (result.save, result.to_html, result.to_excel):
-        with pytest.raises(ValueError, match="would be lost"):
-            write(str(path))
-    assert path.read_bytes() == before
-
-
 def test_arguments_forgive_case_and_rename_needs_a_mapping():
     result = segment(customers(), columns=["Age", "SPEND"], id="Customer ID", k=3)
     assert result.decisions.query("role == 'forms segments'").index.tolist() == ["age", "spend"]
@@ -215,15 +205,22 @@ def test_people_who_recur_are_not_saved_as_categories(name, form, tmp_path):
     assert "rfm" in result.notes[-1]
 
 
-@pytest.mark.parametrize("form", ["${:,.2f}", "{:.1f}%", "{:,.0f}"])
-def test_amounts_held_as_text_are_not_taken_for_ids(form):
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:.1f}%"])
+def test_amounts_held_as_text_are_read_as_in_a_file(form):
     table = customers()[["age"]].assign(paid=(customers()["spend"] * 30).map(form.format))
-    with pytest.raises(ValueError, match="'paid' must be numeric"):
+    result, meant = segment(table, k=3), table["paid"].str.replace("[$,%]", "", regex=True)
+    assert result.labels.equals(segment(table.assign(paid=meant.astype(float)), k=3).labels)
+    assert result.assign(table)["segment"].equals(result.labels)
+
+
+def test_text_that_may_have_either_decimal_mark_is_refused():
+    table = customers()[["age"]].assign(paid=(customers()["spend"] * 30).map("{:,.0f}".format))
+    with pytest.raises(ValueError, match="'paid' must be numeric.*decimal or a thousands mark"):
         segment(table, k=3)
 
 
 def test_dates_held_as_text_are_not_taken_for_ids():
     days = pd.date_range("2020", periods=240).strftime("%Y-%m-%d")
     result = segment(customers()[["age", "spend"]].assign(seen=days), k=(2, 4))
-    assert "leaving out seen" in result.notes[0]
+    assert result.decisions.loc["seen", ["role", "treatment"]].tolist() == ["describes", "a date"]
     assert any(reason.startswith("Of 2 or 4 segments") for reason in result.reasons)

@@ -91,7 +91,7 @@ def test_too_few_items_for_latent_classes_fall_to_kmeans():
         (PLAIN.set_axis([1, "1", "b", "c"], axis=1), {}, "More than one column is named '1'"),
         (PLAIN.assign(age=[np.inf] + [1.5, 2.5] * 59 + [3]), {}, "Row 0, column 'age' is inf"),
         (PLAIN.assign(age=[[1], [2]] * 60), {}, "'age' holds values that cannot be"),
-        (PLAIN.assign(age=[*np.arange(119) / 2, "n/a"]), {}, "row 119 holds 'n/a'"),
+        (PLAIN.assign(age=[*np.arange(119) / 2, "old"]), {}, "row 119 holds 'old'"),
         (PLAIN, {"columns": ["agee"]}, r"columns names \['agee'\]"),
         (PLAIN, {"columns": ["age"], "ignore": ["age"]}, "Choose one"),
         (PLAIN, {"id": "who"}, "id names"),

@@ -65,11 +65,12 @@ def test_a_failed_export_leaves_the_old_file_whole(result, export, tmp_path, mon
         raise OSError("No space left on device")
 
     path = tmp_path / "old"
-    path.write_bytes(b"last month")
+    getattr(result, export)(path)
+    before = path.read_bytes()
     monkeypatch.setattr("os.fsync", disk_full)
     with pytest.raises(OSError, match="No space"):
-        getattr(result, export)(path)
-    assert path.read_bytes() == b"last month" and list(tmp_path.iterdir()) == [path]
+        getattr(result.rename({0: "New"}), export)(path)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
     with pytest.raises(ValueError, match="does not exist"):
         getattr(result, export)(tmp_path / "nowhere" / "new")
 

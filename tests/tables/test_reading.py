@@ -1,6 +1,5 @@
 import io
 import json
-import warnings
 import zipfile
 from datetime import datetime
 
@@ -10,8 +9,8 @@ import pytest
 import xlsxwriter
 
 from seglab import datasets, read_table
-from seglab.tables import cells, delimited, workbooks
-from seglab.tables.reading import ReadingNote
+from seglab.tables import sources, workbooks
+from tests.tables.files import column, read, workbook
 
 CLEAN = """id,region,joined,spent,visits
 1,North,2024-01-31,1234.5,3
@@ -30,31 +29,6 @@ EXPECTED = pd.DataFrame(
 )
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)
 BODY = "".join(ROWS)
-
-
-def read(text, note=None, **options):
-    """Read text or bytes, and require a warning that matches `note`, or none at all."""
-    source = io.BytesIO(text.encode() if isinstance(text, str) else text)
-    if note:
-        with pytest.warns(ReadingNote, match=note):
-            return read_table(source, **options)
-    with warnings.catch_warnings(action="error", category=ReadingNote):
-        return read_table(source, **options)
-
-
-def column(values, note=None, *, name="x", **options):
-    lines = [f"row;{name}", *(f"{number};{value}" for number, value in enumerate(values))]
-    return read("\n".join(lines), note, **options)[name]
-
-
-def workbook(**sheets):
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"default_date_format": "dd/mm/yyyy"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +72,8 @@ def test_another_way_of_saving_gives_the_clean_table(text):
         ("sep=;\n" + CLEAN.replace(",", ";"), "above row 2"),
         ("Who,Who,Who,Sales,Sales\n" + CLEAN, "above row 2"),
         ("Report\n\n" + CLEAN.replace(",", "  "), "above row 3"),
-        (HEADER + ",,,EUR,per year\n" + BODY, "row 2, which holds units"),
+        (HEADER + ",,,EUR,per year\n" + BODY, "rows 1 to 2 as the header"),
+        (HEADER + "[-],[-],(day),(EUR),(n)\n" + BODY, "rows 1 to 2 as the header"),
         (CLEAN + "Total,,,1247.875,20\n", "row 6 as a total"),
         (CLEAN + ",,,1247.875,20\n", "row 6 as a total"),
         (CLEAN + "Total,,,1247.875,20\nAverage,,,311.97,5\n", "rows 6, 7 as a total"),
@@ -106,8 +81,7 @@ def test_another_way_of_saving_gives_the_clean_table(text):
         (CLEAN + "\nConfidential\n", "row 7 as a footnote"),
         (CLEAN + "(4 rows)\n", "row 6 as a footnote"),
         (HEADER + "".join(ROWS[:2]) + HEADER + "".join(ROWS[2:]), "row 4 as a repeated header"),
-        (CLEAN.replace("3,North", "3,north. "), "'north.' as 'North'"),
-        (CLEAN.encode("cp1252"), "Windows-1252"),
+        (CLEAN.encode("cp1252"), "if letters look wrong"),
     ],
     ids=lambda text: "",
 )
@@ -163,9 +137,9 @@ def test_a_file_without_a_header_keeps_its_first_row():
 
 
 def test_odd_columns():
-    text = "a,a,empty,,\n" + "1,2,,,\n" * 20 + "1,2,,,see below\n"
+    text = "id,a,a,empty,,\n" + "7,1,2,,,\n" * 20 + "7,1,2,,,see below\n"
     table = read(text, "also named 'a'|no name")
-    assert table.columns.tolist() == ["a", "a_2", "empty"]
+    assert table.columns.tolist() == ["id", "a", "a_3", "empty"]
     assert table["empty"].isna().all()
 
 
@@ -189,14 +163,13 @@ def test_rows_of_the_wrong_length(n_before):
         (["1.234,5", "1.234"], [1234.5, 1234]),
         (["1\xa0234,5", "1\u202f000"], [1234.5, 1000]),
         (["1'234.5", "12,34,567"], [1234.5, 1234567]),
-        (["980", "1.250", "12.345"], [980, 1250, 12345]),
+        (["980", "1.250", "1.012.345"], [980, 1250, 1012345]),
         (["$5", "-$6.5", "$-7", "($1,200.00)", "8"], [5, -6.5, -7, -1200, 8]),
         (["5 €", "−6,5 €", "7,25-"], [5, -6.5, -7.25]),
         (["$   5.00", "$ -"], [5, 0]),
         (["7%", "12.5 %", "0"], [0.07, 0.125, 0]),
         (["1.957E+03", "+2", ".5", "１２"], [1957, 2, 0.5, 12]),
         (["5", " ", "6.5"], [5, np.nan, 6.5]),
-        (["07", "12"], [7, 12]),
         (["9007199254740993", "1"], [9007199254740993, 1]),
     ],
 )
@@ -241,7 +214,8 @@ def test_numbers_are_not_mistaken_for_dates(name):
     ("name", "written"),
     [
         ("x", ["00042", "12345"]),
-        ("customer_id", ["07", "12"]),
+        ("x", ["07", "12"]),
+        ("x", ["North", "north", "NORTH."]),
         ("card", ["12345678901234567890", "12345678901234567891"]),
         ("InvoiceNo", [*map(str, range(536365, 536399)), "C536379"]),
         ("id", ["aB1", "Ab1", "12E3"]),
@@ -260,7 +234,7 @@ def test_money_under_a_name_that_suggests_a_code():
 
 
 def test_a_short_first_row_is_not_assumed_to_be_a_title():
-    with pytest.raises(ValueError, match="Row 2 has more cells.*sep="):
+    with pytest.raises(ValueError, match="Row 2 starts the table.*sep="):
         read("spent\n1,5\n2,5\n")
     assert read("spent\n1,5\n2,5\n", sep=";")["spent"].tolist() == [1.5, 2.5]
 
@@ -278,6 +252,8 @@ def test_missing_values_and_booleans():
     ("written", "message", "settles", "expected"),
     [
         (["1.234"], "Row 2, column 'x' holds '1.234'.*decimal=", {"decimal": ","}, 1234),
+        (["980", "1.250"], "Row 3.*decimal=", {"decimal": "."}, 980),
+        (["03/25/35"], "either century", {"century": 1900}, datetime(1935, 3, 25)),
         (["01/02/2024"], "Row 2.*dayfirst=", {"dayfirst": False}, datetime(2024, 1, 2)),
         (["5", "6", "about 7"], "Row 4.*missing=", {"missing": "about 7"}, 5),
         (["5", "6", "about 7"], "types=", {"types": {"x": "text"}}, "5"),
@@ -321,9 +297,9 @@ def test_contradictions_are_refused(written, options, message):
         column(written, **options)
 
 
-def test_one_column_settles_another():
-    table = read("a;b;c;d\n1,5;1.234;31/01/2024;01/02/2024\n")
-    assert table.iloc[0].tolist() == [1.5, 1234, datetime(2024, 1, 31), datetime(2024, 2, 1)]
+def test_the_files_own_convention_settles_a_column():
+    table = read("a;b;c;d\n2,05;1.234;31/01/2024;01/02/2024\n")
+    assert table.iloc[0].tolist() == [2.05, 1234, datetime(2024, 1, 31), datetime(2024, 2, 1)]
 
 
 @pytest.mark.parametrize(
@@ -360,29 +336,6 @@ def test_next_months_single_row_is_read_like_the_first_file():
     ]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_random_tables_come_back_exactly(seed):
-    random = np.random.default_rng(seed)
-    n_rows = int(random.integers(30, 300))
-    table = pd.DataFrame(
-        {
-            "amount": random.normal(size=n_rows) * 10.0 ** random.integers(-8, 9, n_rows),
-            "count": random.integers(-5, 5000, n_rows),
-            "label": random.choice(['say "hi"', "a;b", "c, d", "two\nlines", "東京"], n_rows),
-            "day": np.datetime64("1990-01-01", "us")
-            + random.integers(9999, size=n_rows).astype("m8[D]"),
-        }
-    )
-    table.loc[random.random(n_rows) < 0.1, "amount"] = np.nan
-    for sep, decimal, spelling in [
-        (",", ".", "%m/%d/%Y"),
-        (";", ",", "%d.%m.%Y"),
-        ("\t", ".", None),
-    ]:
-        text = table.to_csv(index=False, sep=sep, decimal=decimal, date_format=spelling)
-        pd.testing.assert_frame_equal(read(text), table, check_exact=True)
-
-
 def test_the_result_can_be_edited():
     table = read(CLEAN)
     table.iloc[0] = table.iloc[1]
@@ -390,25 +343,24 @@ def test_the_result_can_be_edited():
 
 
 def test_workbooks():
-    rows = [["Report"], [], ["", "id", "share", "paid"], ["", "007", 1.234, "1,5"], ["", "8", 2, 3]]
+    rows = [
+        ["Report"],
+        [],
+        ["", "id", "share", "paid"],
+        ["", "007", 1.234, "1,05"],
+        ["", "8", 2, 3],
+    ]
     content = workbook(Cover=[["Read me"]], Data=rows, Other=[["a", "b"], [True, 2]])
     table = read(content, "Read sheet 'Data'")
-    assert table.to_dict("list") == {"id": ["007", "8"], "share": [1.234, 2], "paid": [1.5, 3]}
+    assert table.to_dict("list") == {"id": ["007", "8"], "share": [1.234, 2], "paid": [1.05, 3]}
     assert read(content, "above row 3", sheet=1, decimal=",")["share"].tolist() == [1.234, 2]
     assert read(content, sheet="Other").iloc[0].tolist() == [True, 2]
     with pytest.raises(ValueError, match="no sheet 'Sales'.*'Cover'"):
         read(content, sheet="Sales")
 
 
-@pytest.mark.parametrize("text", [CLEAN, CLEAN + "  \n", CLEAN.replace(",", "  ")])
-def test_a_large_file_is_parsed_from_disk_to_the_same_table(text, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_FILE_BYTES", 0)
-    (tmp_path / "ü.csv").write_text(text, encoding="utf-8-sig")
-    pd.testing.assert_frame_equal(read_table(tmp_path / "ü.csv"), EXPECTED)
-
-
 def test_an_encoding_that_shows_late_is_asked_for(monkeypatch):
-    monkeypatch.setattr(cells, "JUDGED_BYTES", 50)
+    monkeypatch.setattr(sources, "JUDGED_BYTES", 50)
     with pytest.raises(ValueError, match="encoding="):
         read(CLEAN.encode("cp1252"))
     pd.testing.assert_frame_equal(read(CLEAN), EXPECTED)
@@ -438,7 +390,7 @@ def test_what_is_not_a_table_is_refused(content):
 def test_limits_are_checked_before_reading(monkeypatch):
     class Huge(io.BytesIO):
         def seek(self, offset, whence=0):
-            return cells.MAX_FILE_BYTES + 1
+            return sources.MAX_FILE_BYTES + 1
 
     with pytest.raises(ValueError, match="limit of 2 GB"):
         read_table(Huge())

@@ -9,11 +9,13 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from seglab.analysis.preparation import with_text_names
+from seglab.columns.kinds import judge_table
+from seglab.columns.preparation import with_text_names
 from seglab.labs.engine.controls import choice, half_row
 from seglab.labs.engine.upload import Upload
-from seglab.tables.columns import MEASURE_WORDS, is_id, match_names, name_words
-from seglab.tables.reading import ReadingNote, read_table
+from seglab.tables.names import match_names, meaning, name_words
+from seglab.tables.reading import read_table
+from seglab.tables.recipe import ReadingNote
 from seglab.tables.rfm import rfm
 
 
@@ -95,9 +97,10 @@ class CustomerFile:
             self._is_first = False
             raise ValueError(f"purchases names {self._named}, but there are {list(table)}.")
         self._is_first, self.is_log.value = False, is_log
+        likeliest = {} if is_log else _likeliest(table)
         for role, picker in self.roles.items():
             picker.options = list(table.columns)
-            picker.value = found[self._named[role]] if is_log else _likeliest(table, role)
+            picker.value = found[self._named[role]] if is_log else likeliest[role]
 
     def _take(self, name: str, file: io.BytesIO) -> None:
         self.forget()
@@ -111,16 +114,16 @@ def _read_with_notes(source: str | io.BytesIO) -> tuple[pd.DataFrame, list[str]]
     return table, [str(each.message) for each in caught or [] if each.category is ReadingNote]
 
 
-def _likeliest(table: pd.DataFrame, role: str) -> str:
-    """A first guess at the column that holds a log's customer, date or amount."""
-
-    def fit(name: str) -> tuple[bool, ...]:
-        column, words = table[name], set(name_words(name))
-        if role == "customer":
-            return is_id(column), role in words
-        if role == "date":
-            return (column.dtype.kind == "M",)
-        is_number = column.dtype.kind in "iuf" and not is_id(column)
-        return is_number, bool(words & MEASURE_WORDS), column.dtype.kind == "f"
-
-    return max(table.columns, key=fit)
+def _likeliest(table: pd.DataFrame) -> dict[str, str]:
+    """A first guess at the columns that hold a log's customer, date and amount."""
+    kinds = {name: judged.kind for name, judged in judge_table(table).items()}
+    merits: dict[str, Callable[[str], tuple[bool, ...]]] = {
+        "customer": lambda name: (kinds[name] == "id", "customer" in name_words(name)),
+        "date": lambda name: (kinds[name] == "date",),
+        "amount": lambda name: (
+            kinds[name] == "number",
+            meaning(name) == "amount",
+            table[name].dtype.kind == "f",
+        ),
+    }
+    return {role: max(kinds, key=merit) for role, merit in merits.items()}

@@ -12,7 +12,7 @@ from typing import Any
 import anywidget
 from traitlets import Int, Unicode
 
-from seglab.tables.cells import MAX_FILE_BYTES
+from seglab.tables.sources import MAX_FILE_BYTES
 
 
 class Upload(anywidget.AnyWidget):

@@ -9,10 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.signal import find_peaks
 
+from seglab.columns.categories import FEW_ROWS, Category
+from seglab.columns.checks import measurements
 from seglab.fast.arrays import Floats
-from seglab.methods.columns import measurements
+from seglab.tables.recipe import ReadingQuestion
+from seglab.tables.values import read_column
 
 SHAPE_ROWS = 4_000  # this many evenly spaced ranks tell the shape of any column
 VALLEY_DEPTH = 8  # a valley is this many times emptier than the clumps on both sides
@@ -38,11 +42,17 @@ class Number:
     spread: float
     bins: tuple[float, ...] = ()  # for a discrete column: where latent classes cut its values
     is_date: bool = False
+    order: tuple[str, ...] = ()  # for a rating in words: its steps, which count from 1
+
+    def numbers(self, column: pd.Series) -> Floats:
+        """The column in its own units, with NaN for a missing value."""
+        if self.order:
+            return Category(self.name, self.order).values(column) + 1
+        return finite_numbers(column, self.is_date)
 
     def values(self, column: pd.Series) -> Floats:
         """The column on its new scale, not yet capped."""
-        numbers = finite_numbers(column, self.is_date)
-        return (_logged(numbers, self.log_unit) - self.center) / self.spread
+        return (_logged(self.numbers(column), self.log_unit) - self.center) / self.spread
 
     @property
     def caps(self) -> tuple[float, float]:
@@ -52,36 +62,52 @@ class Number:
 
 def finite_numbers(column: pd.Series, is_date: bool = False) -> Floats:
     """A column as floats with NaN for missing values; dates as days since 1970."""
+    column = column.infer_objects()
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.start_time
+    try:
+        if is_date and column.dtype.kind != "M":
+            column = read_column(column, "date")
+        elif column.dtype.kind in "OU" and not is_date:
+            column = read_column(column, "number")
+    except ReadingQuestion as question:
+        holds = question.problem.removeprefix(f"Row {question.row}, column {question.column!r} ")
+        raise ValueError(
+            f"Column {column.name!r} must be {'dates' if is_date else 'numeric'}, but row "
+            f"{question.row!r} {holds}. Correct the value, or leave the column out."
+        ) from None
     if is_date:
-        column = _as_dates(column) - pd.Timestamp(0, unit="s", tz="UTC")
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
-    if column.dtype.kind in "OU":
-        column = column.mask(column.astype(str).str.strip().eq("").to_numpy())
     return measurements(column)
 
 
-def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, str]:
-    """Scale a column that is not constant, and say how. `log=None` leaves that to its shape.
+def choose_scale(
+    numbers: ArrayLike, log: bool | None = None, *, are_ranks: bool = False
+) -> tuple[Number, str]:
+    """Scale numbers that are not all equal, and say how. `log=None` leaves that to their shape.
 
-    >>> spend = pd.Series(np.geomspace(1, 1000, 50), name="spend")
-    >>> choose_scale(spend)[1]
+    Ranks are evenly spaced by definition, so their shape shows neither a tail nor clumps.
+
+    >>> choose_scale(np.geomspace(1, 1000, 50))[1]
     'logged because of its long tail, then standardised'
     """
-    is_date = column.dtype.kind == "M"
-    every = np.sort(finite_numbers(column.dropna(), is_date))
+    every = np.sort(np.asarray(numbers, dtype=np.float64))
     ordered = every[np.linspace(0, len(every) - 1, min(len(every), SHAPE_ROWS)).astype(int)]
     # With zeros about, a small unit would open a gap between them and the rest.
     sizes = np.abs(ordered[ordered != 0])
-    unit = float(np.quantile(sizes, 0.02 if ordered[0] > 0 else 0.5))
-    use_log = (not is_date and _log_helps(ordered, unit)) if log is None else log
+    rank = int((0.02 if ordered[0] > 0 else 0.5) * len(sizes))
+    # An average of several, since it is saved and must be nobody's own value.
+    unit = float(np.sort(sizes)[max(0, rank - FEW_ROWS // 2) :][:FEW_ROWS].mean())
+    use_log = not are_ranks and _log_helps(ordered, unit) if log is None else log
     log_unit = unit if use_log else None
 
     low, high = _fences(_logged(ordered, log_unit))
     shape = _logged(ordered, log_unit).clip(low, high)
     unit_shape = (shape - low) / (high - low)  # squares of the values themselves may underflow
     heap = _heap_share(shape)
-    cuts = clump_cuts(unit_shape) if heap <= MOSTLY else np.empty(0)
+    cuts = clump_cuts(unit_shape) if heap <= MOSTLY and not are_ranks else np.empty(0)
     if len(cuts):
         spread = max(_spread_within(unit_shape, cuts), unit_shape.std() / MOST_STRETCH)
         how = f"scaled by the spread within its {len(cuts) + 1} clumps"
@@ -93,9 +119,7 @@ def choose_scale(column: pd.Series, log: bool | None = None) -> tuple[Number, st
         spread, how = unit_shape.std(), "standardised"
     center, spread = shape.mean(), spread * (high - low)
     bins = _bins((shape - center) / spread) if heap >= HEAP_SHARE and not len(cuts) else ()
-    scale = Number(
-        str(column.name), log_unit, low, high, float(center), float(spread), bins, is_date
-    )
+    scale = Number("", log_unit, low, high, float(center), float(spread), bins)
 
     steps = []
     if use_log:
@@ -182,14 +206,3 @@ def _bins(ordered: Floats) -> tuple[float, ...]:
     marks = np.searchsorted(distinct, ordered[np.arange(1, 6) * len(ordered) // 6])
     below = np.unique(marks.clip(max=len(distinct) - 2))
     return tuple(((distinct[below] + distinct[below + 1]) / 2).tolist())
-
-
-def _as_dates(column: pd.Series) -> pd.Series:
-    dates = pd.to_datetime(column, utc=True, format="ISO8601", errors="coerce")
-    if (unread := (dates.isna() & column.notna()).to_numpy()).any():
-        row, value = next(iter(column[unread].items()))
-        raise ValueError(
-            f"Column {column.name!r} must hold dates, but row {row!r} holds {value!r}. "
-            "Write dates as 2024-12-31, or read the file with read_table."
-        )
-    return dates

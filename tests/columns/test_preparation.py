@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import scale
 
-from seglab.analysis.preparation import prepare
-from seglab.analysis.scaling import choose_scale
+from seglab.columns.preparation import prepare
+from seglab.columns.scaling import choose_scale
 
 rng = np.random.default_rng(0)
 SPEND = rng.lognormal(4, 1, 1000)
@@ -30,7 +30,7 @@ def test_plain_columns_are_standardised():
     ids=["tail", "zeros", "round prices", "typo", "small group", "tiers", "rounded", "ratings"],
 )
 def test_tails_are_logged_and_groups_are_not(values, logged, clumps):
-    how = choose_scale(pd.Series(values))[1]
+    how = choose_scale(values)[1]
     assert ("logged" in how, "clumps" in how) == (logged, clumps)
 
 

@@ -108,7 +108,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    except (ValueError, KeyError, IndexError, TypeError) as error:
+    except Exception as error:  # parts that disagree can fail anywhere in the trial placing
         fault = str(error)
     else:
         return model
@@ -151,4 +151,5 @@ def _check_parts_agree(model: Model, version: object) -> None:
     }
     if wrong := [part for part, holds in checks.items() if not holds]:
         raise ValueError(f"{wrong[0]}: the values do not fit the rest of the file")
+    (model.recipe or Recipe()).check()
     rule.place(np.zeros((1, len(preparation.columns))), preparation)

@@ -16,23 +16,21 @@ MAX_COLUMNS = 16_384
 HEAD_BYTES, HEAD_ROWS = 4_000_000, 100
 QUOTED = r'"[^"]*"'
 # Of those that fit equally well the first wins, since commas and spaces turn up in values too.
-SEPARATORS = {"\t": "\t", ";": ";", "|": r"\|", ",": ",", "  ": r"\s{2,}|\t", " ": r"\s+"}
+MARKS = ("\t", ";", "|", ",")
+WIDE_GAP, ANY_GAP = r"\s{2,}|\t", r"\s+"
 
 
 def text_grid(text: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
     """Split UTF-8 text at the recipe's separator, or at the one that its first rows prove."""
     lines = _head(text)
-    gap = sep = recipe.sep or _find_separator(lines, earlier.sep)
-    if sep == " ":
-        gap = _find_separator(lines, None, among=["  ", " "])
-    recipe.sep = sep[0]
-    if recipe.sep == " ":  # one separator goes in each gap
-        gaps, sep = re.compile(SEPARATORS.get(gap, r"\s+").encode()), "\t" if gap == "  " else " "
+    sep = recipe.sep = recipe.sep or _find_separator(lines, earlier.sep)
+    if sep == " ":  # one separator goes in each gap
+        gap = _find_gap(lines)
+        gaps, sep = re.compile(gap.encode()), "\t" if gap == WIDE_GAP else " "
         text = b"\n".join(gaps.sub(sep.encode(), line.strip()) for line in text.splitlines())
         lines = _head(text)
-    in_apostrophes = rf"(^|{re.escape(sep)})'.*'({re.escape(sep)}|$)"
-    is_single = sum(bool(re.search(in_apostrophes, line)) for line in lines) > len(lines) / 2
-    quote = "'" if is_single and not any('"_"' in line for line in lines) else '"'
+    in_apostrophes = _most_have(lines, rf"(^|{re.escape(sep)})'.*'({re.escape(sep)}|$)")
+    quote = "'" if in_apostrophes and not any('"_"' in line for line in lines) else '"'
     width = 1 + max((line.count(sep) for line in lines), default=0)
     if width > MAX_COLUMNS:
         raise ValueError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
@@ -55,27 +53,36 @@ def _head(text: bytes) -> list[str]:
     return list(islice(blanked, HEAD_ROWS))
 
 
-def _find_separator(lines: list[str], earlier: str | None, among: Any = SEPARATORS) -> str:
+def _find_separator(lines: list[str], earlier: str | None) -> str:
     """The one that gives the longest run of rows with the same number of cells."""
-
-    def longest_run(sep: str) -> int:
-        pattern = re.compile(SEPARATORS[sep])
-        counts = [len(pattern.findall(line.strip() if sep[0] == " " else line)) for line in lines]
-        return max((len(list(run)) for count, run in groupby(counts) if count), default=0)
-
-    runs = {sep: longest_run(sep) for sep in among}
-    marked = sum(bool(re.search(r"[\t;|,]", line)) for line in lines) > len(lines) / 2
-    aligned = sum("  " in line.strip() for line in lines) > len(lines) / 2
-    if marked and not aligned and len(among) > 2:
-        runs[" "] = 0  # single spaces are then part of the values
-    if runs["  "] == runs[" "] and not re.search(r"[^\W\d] [^\W\d]", "\n".join(lines)):
-        runs["  "] = 0  # only words that belong together call for wide gaps
-    best = max(runs, key=lambda sep: (runs[sep], sep == earlier))
-    if earlier and earlier not in SEPARATORS and earlier in lines[0]:
+    if earlier and earlier not in (*MARKS, " ") and earlier in "".join(lines[:1]):
         return earlier
-    splits = sum(bool(re.search(SEPARATORS[best], line.strip(" "))) for line in lines)
-    is_one_column = 2 * splits < len(lines) or runs[best] < min(2, len(lines)) and best[0] == " "
-    return (earlier or ",") if is_one_column and len(among) > 2 else best
+    patterns = {mark: re.escape(mark) for mark in MARKS}
+    # Beside a mark, single spaces are part of the values.
+    if _most_have(lines, r"\S  +\S") or not _most_have(lines, "|".join(patterns.values())):
+        patterns[" "] = _find_gap(lines)
+    runs = {sep: _longest_run(lines, pattern) for sep, pattern in patterns.items()}
+    best = max(runs, key=lambda sep: (runs[sep], sep == earlier))
+    n_split = sum(bool(re.search(patterns[best], line.strip(" "))) for line in lines)
+    is_one_column = 2 * n_split < len(lines) or best == " " and runs[best] < min(2, len(lines))
+    return (earlier or ",") if is_one_column else best
+
+
+def _find_gap(lines: list[str]) -> str:
+    """Where both fit, only words that belong together call for wide gaps."""
+    has_phrases = bool(re.search(r"[^\W\d] [^\W\d]", "\n".join(lines)))
+    lead = _longest_run(lines, WIDE_GAP) - _longest_run(lines, ANY_GAP)
+    return WIDE_GAP if lead > 0 or lead == 0 and has_phrases else ANY_GAP
+
+
+def _longest_run(lines: list[str], separator: str) -> int:
+    trim = None if separator in (WIDE_GAP, ANY_GAP) else " "
+    counts = [len(re.findall(separator, line.strip(trim))) for line in lines]
+    return max((len(list(run)) for count, run in groupby(counts) if count), default=0)
+
+
+def _most_have(lines: list[str], pattern: str) -> bool:
+    return 2 * sum(bool(re.search(pattern, line)) for line in lines) > len(lines)
 
 
 class _Splitter:

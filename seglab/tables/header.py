@@ -30,65 +30,68 @@ class Head:
 
     def header(self, recipe: Recipe, earlier: Recipe) -> Header:
         """The header in the recipe's `header_row`, or where the rows prove it to be."""
-        top, has_names = next(iter(self.rows)), bool(recipe.header_row)
-        if recipe.header_row is None:
-            top = self._earlier_header(earlier)
-            top, has_names = self._find_top(earlier) if top < 0 else (top, True)
+        if recipe.header_row is not None:
+            top, has_names = min(self.rows), recipe.header_row > 0
+        else:
+            top, has_names = self._known_names(earlier) or self._first_row(earlier)
         row = self.rows[top]
         if not has_names:
             return Header(top, 0, [""] * len(row))
         if survey := self._survey_header(top):
             return survey
         below = self.rows.get(top + 1, [])
-        if below and below != row and self._is_names(below) and self.pattern.shapes:
+        if below and below != row and self._is_names(below):
             in_brackets = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in below)
             doubt = "has words where the rows below have values, so it may hold units"
             if in_brackets or self._lacks_key(below) or leaves_out(top + 2, doubt, recipe, earlier):
                 return Header(top, 2, row)
         return Header(top, 1, row)
 
-    def _earlier_header(self, earlier: Recipe) -> int:
-        """The row that holds most of an earlier file's names; -1 if none does."""
-        known = (earlier.names or earlier.types) if earlier.header_row else earlier.types
+    def _known_names(self, earlier: Recipe) -> tuple[int, bool] | None:
+        """The row that holds most of an earlier file's names, if one does."""
+        known = (earlier.header_row and earlier.names) or earlier.types
         found = {top: len(match_names(known, set(row))) for top, row in self.rows.items()}
         best = max(found, key=lambda top: found[top])
-        return (
-            best if found[best] > max(1, len(known) / 2) and not self._is_survey(best - 1) else -1
-        )
+        is_header = found[best] > max(1, len(known) / 2) and not self._survey_header(best - 1)
+        return (best, True) if is_header else None
 
-    def _find_top(self, earlier: Recipe) -> tuple[int, bool]:
+    def _first_row(self, earlier: Recipe) -> tuple[int, bool]:
         """The position of the table's first row, and whether that row is a header."""
-        starts = [top for top in self.rows if self._is_survey(top) or self._is_in_table(top)]
-        top = (starts or list(self.rows))[0]
-        if self._is_survey(top):
+        first = min(self.rows)
+        starts = [top for top in self.rows if self._survey_header(top) or self._is_in_table(top)]
+        top = starts[0] if starts else first
+        if self._survey_header(top):
             return top, True
-        # Export details or a small table end at an empty row; group names lie on the real ones.
-        for later in starts[1:] if self.pattern.shapes else []:
-            row, names = self.rows[later], set(self.rows[top]) - {""}
-            is_complete = len({row[n] for n in self.pattern.used} - {""}) >= len(self.pattern.used)
-            is_finer = later == top + 1 and len(names) != len(self.pattern.used)
-            is_new = row != self.rows[top] and (later - 1 not in self.rows or is_finer)
-            if is_new and is_complete and self._is_header(row) and not self.pattern.values(row):
-                top = later if later - top < len(self.rows) / 2 + 2 else top
+        for later in starts[1:]:
+            top = later if self._supersedes(later, top) else top
         is_header = self._is_header(self.rows[top])
-        if is_header is False and top > min(self.rows):
+        if is_header is False and top > first:
             is_header = None  # what stands above may be a title, or a header that is short
-        if earlier.header_row is not None and (is_header is None or not self.pattern.shapes):
-            if earlier.header_row == 0:
-                return min(self.rows), False
-            if is_header is None and earlier.header_row - 1 in self.rows:
-                return earlier.header_row - 1, True
-        if is_header is None:
-            rows = dict.fromkeys([top, min(self.rows)])
-            choices: Choices = {
-                f"row {row + 1} holds the names": {"header_row": row + 1} for row in rows
-            }
-            choices["no row does"] = {"header_row": 0}
-            if not any(self.rows[min(self.rows)][1:]):
-                choices["there is only one column"] = {"sep": "\t"}
-            problem = f"Row {top + 1} starts the table, but may hold names or data"
-            raise ReadingQuestion(problem, choices, top + 1)
-        return top, is_header
+        if earlier.header_row == 0 and (is_header is None or not self.pattern.shapes):
+            return first, False
+        if is_header is not None:
+            return top, is_header
+        if earlier.header_row and earlier.header_row - 1 in self.rows:
+            return earlier.header_row - 1, True
+        choices: Choices = {
+            f"row {n + 1} holds the names": {"header_row": n + 1} for n in (top, first)
+        }
+        choices["no row does"] = {"header_row": 0}
+        if not any(self.rows[first][1:]):
+            choices["there is only one column"] = {"sep": "\t"}
+        problem = f"Row {top + 1} starts the table, but may hold names or data"
+        raise ReadingQuestion(problem, choices, top + 1)
+
+    def _supersedes(self, later: int, top: int) -> bool:
+        """Whether a later row is the real header: after export details, or under group names."""
+        row, used = self.rows[later], self.pattern.used
+        names_all = len({row[number] for number in used} - {""}) == len(used)
+        is_finer = later == top + 1 and len(set(self.rows[top]) - {""}) != len(used)
+        is_new = row != self.rows[top] and (later - 1 not in self.rows or is_finer)
+        is_near = later - top < len(self.rows) / 2 + 2
+        return (
+            is_new and is_near and names_all and self._is_names(row) and bool(self._is_header(row))
+        )
 
     def _is_in_table(self, top: int) -> bool:
         row = self.rows[top]
@@ -124,22 +127,18 @@ class Head:
         found = self.pattern.values(row)
         years = {row[number] for number in found if YEAR.fullmatch(row[number])}
         below = (cell for number in found for cell in self.pattern.columns[number])
-        return len(years) == len(found) > 1 and sum(map(bool, map(YEAR.fullmatch, below))) < len(
-            found
-        )
+        n_below = sum(bool(YEAR.fullmatch(cell)) for cell in below)
+        return len(years) == len(found) > max(1, n_below)
 
     def _lacks_key(self, row: list[str]) -> bool:
         """Whether a row is blank in the first column, which every row of data fills."""
         first = self.pattern.used[0]
         return not row[first] and all(self.pattern.columns[first])
 
-    def _is_survey(self, top: int) -> bool:
-        return top in self.rows and self._survey_header(top) is not None
-
     def _survey_header(self, top: int) -> Header | None:
         """The names in a header of several rows, as Qualtrics and SurveyMonkey write them."""
         first, second, third = (self.rows.get(top + depth, [""]) for depth in range(3))
-        if third[0].startswith('{"ImportId"'):
+        if top in self.rows and third[0].startswith('{"ImportId"'):
             return Header(top, 3, second)
         if len(second) < 2 or sum(map(bool, first)) < 2 or self.pattern.values(first):
             return None

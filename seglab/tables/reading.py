@@ -6,7 +6,6 @@ column is read as what it holds (`values`). Every step writes what it decided in
 The recipe of an `earlier` file answers whatever a later one cannot.
 """
 
-import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +20,7 @@ from seglab.tables.delimited import text_grid
 from seglab.tables.grid import Grid, Pattern, shape
 from seglab.tables.layout import find_layout
 from seglab.tables.names import find_names, listed, match_names, meaning
-from seglab.tables.recipe import KINDS, ReadingNote, ReadingQuestion, Recipe
+from seglab.tables.recipe import ReadingNote, ReadingQuestion, Recipe
 from seglab.tables.values import Column, kind_of, read_column
 
 ROWS_FOR_THREADS = 20_000
@@ -77,7 +76,7 @@ def read_table(
     passed |= {"decimal": decimal, "dayfirst": dayfirst, "century": century}
     lists = {"skip": listed(skip), "keep": listed(keep), "missing": [*map(str, listed(missing))]}
     recipe = Recipe.of(passed | lists | {"types": dict(types or {})})
-    _check_arguments(recipe, names)
+    recipe.check()
     try:
         return read(source, recipe, Recipe.of(like), names)
     except ReadingQuestion as question:
@@ -117,34 +116,15 @@ def read(
     return table
 
 
-def _check_arguments(recipe: Recipe, names: Any) -> None:
-    def is_row(number: Any) -> bool:
-        return pd.api.types.is_integer(number) and number >= 0
-
-    rules = {
-        "names must be a list of column names": not isinstance(names, str),
-        "header_row must be a row number, or 0 for none": is_row(recipe.header_row or 0),
-        "skip and keep must list row numbers": all(map(is_row, recipe.skip + recipe.keep)),
-        'sep must be one ASCII character (" " for runs of spaces)': recipe.sep is None
-        or isinstance(recipe.sep, str) and re.fullmatch(r'[\t !#-~]|[\x01\x1f]', recipe.sep),
-        'decimal must be "." or ","': recipe.decimal in (None, ".", ","),
-        "dayfirst must be True or False": recipe.dayfirst in (None, True, False),
-        "century must be 1900 or 2000": recipe.century in (None, 1900, 2000),
-        f"Each of types must be one of {KINDS} or a date format": all(
-            kind in KINDS or "%" in str(kind) for kind in recipe.types.values()
-        ),
-    }  # fmt: skip
-    if broken := [rule for rule, holds in rules.items() if not holds]:
-        raise ValueError(f"{broken[0]}.")
-
-
 def _rename(
     written: list[str], given: Sequence[str] | None, recipe: Recipe, earlier: Recipe
 ) -> list[str]:
     """The names that were given, or those of the earlier file wherever they match."""
     if given is not None:
-        if len(set(given)) != len(given) or len(given) != len(written):
-            raise ValueError(f"names must give {len(written)} different names, not {list(given)}.")
+        if isinstance(given, str) or not len(set(given)) == len(given) == len(written):
+            raise ValueError(
+                f"names must be a list of {len(written)} different names, not {given}."
+            )
         recipe.names = dict(zip(written, map(str, given), strict=True))
         return list(given)
     known = {name: name for name in earlier.types} | earlier.names

@@ -1,11 +1,14 @@
 """The record of how a file is read, and the question that is asked when the file cannot tell."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any, Literal, Self
 
 Choices = dict[str, dict[str, Any]]  # what the user may know, and the arguments that say so
 KINDS = ("number", "date", "text", "boolean")
+SEPARATORS = [None, *(chr(code) for code in range(1, 127) if chr(code) not in '"\r\n')]
 
 
 @dataclass
@@ -33,6 +36,24 @@ class Recipe:
         if not isinstance(record, Mapping | None):
             raise ValueError('like must be the attrs["read_table"] of an earlier table.')
         return cls(**{f.name: record[f.name] for f in fields(cls) if record and f.name in record})
+
+    def check(self) -> None:
+        """Refuse a setting that makes no sense."""
+        rows = [self.header_row or 0, *self.skip, *self.keep]
+        rules = {
+            "header_row, skip and keep must be row numbers": all(
+                isinstance(row, Integral) and row >= 0 for row in rows
+            ),
+            'sep must be one ASCII character (" " for runs of spaces)': self.sep in SEPARATORS,
+            'decimal must be "." or ","': self.decimal in (None, ".", ","),
+            "dayfirst must be True or False": self.dayfirst in (None, True, False),
+            "century must be 1900 or 2000": self.century in (None, 1900, 2000),
+            f"Each of types must be one of {KINDS} or a date format": all(
+                kind in KINDS or re.search("%[a-zA-Z]", str(kind)) for kind in self.types.values()
+            ),
+        }
+        if broken := [rule for rule, holds in rules.items() if not holds]:
+            raise ValueError(f"{broken[0]}.")
 
     def in_words(self) -> list[str]:
         """The recipe for a reader: each setting that has a value, and then the notes.

@@ -8,6 +8,7 @@ import pytest
 
 from seglab import load, segment
 from tests.segmentation.customers import METHODS, customers, groups
+from tests.segmentation.damaged_files import survives_loading
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -130,32 +131,9 @@ def test_foreign_and_newer_files_are_refused(content, message, tmp_path):
         load(tmp_path / "s.json")
 
 
-def places(node):
-    for key in node if isinstance(node, dict) else range(len(node)):
-        yield node, key
-        if isinstance(node[key], dict | list):
-            yield from places(node[key])
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("method", ["kmeans", "latent_class"])
-def test_a_damaged_file_is_refused_or_still_works(method, tmp_path):
-    rng, table, refused = np.random.default_rng(0), customers(120).head(3), 0
-    for _ in range(40):
-        saved = json.loads((SAVED / f"{method}.json").read_text(encoding="utf-8"))
-        node, key = (found := list(places(saved)))[rng.integers(len(found))]
-        node[key] = [None, "x", [], {}, float("nan"), -1][rng.integers(6)]
-        if rng.random() < 0.3:
-            del node[key]
-        (tmp_path / "s.json").write_text(json.dumps(saved), encoding="utf-8")
-        try:
-            result = load(tmp_path / "s.json")
-        except ValueError as error:
-            assert "s.json" in str(error)
-            refused += 1
-        else:
-            assert result.assign(table)["segment"].between(0, 2).all() and result._repr_html_()
-    assert refused > 20
+def test_a_damaged_file_is_refused_or_still_works(tmp_path):
+    outcomes = [survives_loading(seed, tmp_path) for seed in range(200)]
+    assert 100 < outcomes.count("refused") < 200
 
 
 def test_assign_takes_one_customer(result):

@@ -97,3 +97,11 @@ def test_a_version_1_file_reads_and_places_as_it_did():
     short = "id;spend;joined;mood;uses;area;member\n9;1.200;01/02/2022;agree;App;SOUTH;True\n"
     assert result.assign(io.StringIO(short))["distance"].item() == pytest.approx(1.375335279)
     assert (result.recipe["decimal"], result.recipe["dayfirst"]) == (",", True)
+
+
+def test_a_version_2_file_reads_and_places_as_it_did():
+    """It has a rating in words and a list of ticks."""
+    placed = load(SAVED / "file_v2.json").assign(SAVED / "file.csv")
+    expected = pd.read_csv(SAVED / "file_v2_placed.csv")
+    assert placed["segment"].tolist() == expected["segment"].tolist()
+    np.testing.assert_allclose(placed["distance"], expected["distance"], atol=1e-8)

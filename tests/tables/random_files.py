@@ -1,26 +1,24 @@
-"""Random tables, written in many locales and layouts; and random damage to a file.
-
-`python -m tests.tables.random_files SECONDS` tries both for longer than the tests do.
-"""
+"""Random tables, written in many locales and layouts; and random damage to a file."""
 
 import csv
 import gzip
 import io
-import sys
-import time
 import warnings
-from collections import Counter
 from contextlib import suppress
-from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 
 from seglab import ReadingQuestion, read_table
 from tests.tables.files import workbook
 
 LABELS = ["North", "NA", "Süd-Ost", 'say "hi"', "a;b", "c, d", "two\nlines", "O'Neil", "Total"]
 MARKS = [(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", "\xa0")]
+SCRAPS = [b"", b'"', b"\n", b"\r", b",", b";", b"\0", b"-", b"e999", b"9" * 30]
 DAYS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y", "%b %d, %Y", "%Y/%m/%d %H:%M"]
 
 
@@ -120,44 +118,45 @@ def damaged(content, rng):
     content = bytearray(content)
     for _ in range(rng.integers(1, 6)):
         start = rng.integers(len(content) + 1)
-        scraps = [
-            b"",
-            b'"',
-            b"\n",
-            b",",
-            b";",
-            b"\0",
-            b"-",
-            b"e999",
-            b"9" * 30,
-            rng.bytes(2),
-            b"\r",
-        ]
-        content[start : start + rng.choice([0, 1, 1, 9, 200])] = scraps[rng.integers(len(scraps))]
+        scrap = [*SCRAPS, rng.bytes(2)][rng.integers(len(SCRAPS) + 1)]
+        content[start : start + rng.choice([len(scrap), 0, 1, 9, 200])] = scrap
     return bytes(content)
 
 
+def as_typed_file(table, rng):
+    """The table as Parquet, SPSS or Stata."""
+    write = rng.choice([pd.DataFrame.to_parquet, pyreadstat.write_sav, pyreadstat.write_dta])
+    with TemporaryDirectory() as folder:
+        write(table.rename(columns={"kg, net": "kg"}), path := Path(folder, "table"))
+        return path.read_bytes()
+
+
+def with_a_damaged_part(content, rng):
+    """A workbook whose archive is sound, but not all of its XML."""
+    with ZipFile(io.BytesIO(content)) as old, ZipFile(file := io.BytesIO(), "w") as new:
+        victim = rng.choice([name for name in old.namelist() if name.startswith("xl/")])
+        for name in old.namelist():
+            new.writestr(name, damaged(old.read(name), rng) if name == victim else old.read(name))
+    return file.getvalue()
+
+
+def is_plain(error):
+    """Whether an error is in seglab's own words."""
+    return type(error) in (ValueError, ReadingQuestion) and str(error).endswith((".", ")"))
+
+
 def survives(seed):
-    """Whether a damaged file was "read" or "refused" in seglab's own words. Anything else fails."""
+    """Whether a damaged file was "read" or plainly "refused". Anything else fails."""
     rng = np.random.default_rng(seed)
     table, rows, sep = random_table(rng)
-    content = table.to_parquet() if rng.random() < 0.05 else as_file(rows, sep, rng)
+    content = as_typed_file(table, rng) if rng.random() < 0.2 else as_file(rows, sep, rng)
+    damage = with_a_damaged_part if content.startswith(b"PK") and rng.random() < 0.7 else damaged
+    content = damage(content, rng)
     try:
         with warnings.catch_warnings(action="error"):
             warnings.simplefilter("ignore", UserWarning)
-            read_table(io.BytesIO(damaged(content, rng)))
+            read_table(io.BytesIO(content))
     except ValueError as error:
-        assert type(error) in (ValueError, ReadingQuestion) and str(error).endswith((".", ")")), (
-            seed
-        )
+        assert is_plain(error), seed
         return "refused"
     return "read"
-
-
-if __name__ == "__main__":
-    outcomes, stop = Counter(), time.monotonic() + float(sys.argv[1])
-    for seed in count(int(sys.argv[2]) if sys.argv[2:] else 1000):
-        outcomes.update([", ".join(round_trip(seed)[1]) or "no question", survives(seed)])
-        if time.monotonic() > stop:
-            break
-    print(dict(outcomes))

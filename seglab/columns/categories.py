@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,8 @@ MOST_OPTIONS = 40
 SYNONYMS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 PLAIN_PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
 # Qualtrics joins ticks with a bare comma, so that an option may hold a comma and a space.
-JOINS = (";", r"\|", ",(?! )", ",")
+JOINS = (";", r"\|", r"\r?\n", ",(?! )", ",")
+UNTICKED = ("", "0", "-", "-99", "n/a", "nein", "non", "off", "unchecked", "not selected")
 WRAPPING = " []{}'\""
 
 
@@ -51,10 +53,10 @@ class Category:
 
     def _is_ticked(self, value: object) -> bool:
         if self.option is None:
-            return level_key(value) not in ("", "0")
+            return level_key(value) not in UNTICKED
         edge = f"[{re.escape(WRAPPING)}]*"
         alone = rf"(^|[;,|]){edge}{re.escape(label_key(self.option))}{edge}($|[;,|])"
-        return bool(re.search(alone, label_key(as_text(value))))
+        return bool(re.search(alone, label_key(as_text(value).replace("\n", ";"))))
 
 
 def enough_rows(n_rows: int) -> int:
@@ -94,29 +96,39 @@ def listed_options(counts: Counter[str], n_rows: int, *, is_known: bool = False)
 
     In a list, what follows a comma also turns up in front. In "Leeds, UK" it does not.
 
-    >>> listed_options(Counter({"Web, App": 5, "App": 4}), 9)
+    >>> listed_options(Counter({"Web, App": 5, "App": 4, "Web": 1}), 10)
     ('App', 'Web')
     """
     for join in JOINS:
         leading, following = Counter[str](), Counter[str]()
-        for cell, count in counts.items():
-            first, *rest = (part.strip(WRAPPING) for part in re.split(join, cell))
+        for (first, *rest), count in zip(_split(counts, join), counts.values(), strict=True):
             leading[first] += count
             following.update(dict.fromkeys(rest, count))
         ticks = tally(*zip(*(leading + following).items(), strict=True))
-        options = common(ticks, n_rows)
+        shared = common(ticks, n_rows)
+        options = tuple(option for option in shared if ticks[option] < n_rows)
         moves = sum(count for option, count in following.items() if option in leading)
-        is_list = moves >= max(enough_rows(n_rows), following.total() / 3)
-        is_closed = sum(ticks[option] for option in options) >= 0.8 * ticks.total()
-        if (
-            is_list
-            and is_closed
-            and len(options) <= MOST_OPTIONS
-            or is_known
-            and (following or join == JOINS[-1])
-        ):
+        is_ranking = all(ticks[option] == counts.total() for option in shared)
+        is_list = moves >= max(enough_rows(n_rows), following.total() / 3) and not is_ranking
+        is_closed = sum(ticks[option] for option in shared) >= 0.8 * ticks.total()
+        if is_list and is_closed and len(options) <= MOST_OPTIONS:
+            return options
+        if is_known and (following or join == JOINS[-1]):
             return options
     return ()
+
+
+def _split(counts: Counter[str], join: str) -> Iterator[list[str]]:
+    """Each cell's options. Parts that only ever occur together are one option with a comma."""
+    cells = [[part.strip(WRAPPING) for part in re.split(join, cell)] for cell in counts]
+    parts = Counter(part for cell in cells for part in cell)
+    pairs = Counter(pair for cell in cells for pair in pairwise(cell))
+    for cell in cells:
+        options = cell[:1]
+        for before, part in pairwise(cell):
+            is_one = join == "," and pairs[before, part] == parts[before] == parts[part]
+            options.append(f"{options.pop()}, {part}" if is_one else part)
+        yield options
 
 
 def label_key(label: str) -> str:

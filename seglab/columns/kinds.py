@@ -12,7 +12,7 @@ import pandas as pd
 from seglab.columns import categories
 from seglab.columns.categories import FEW_ROWS, Category, common, enough_rows, level_key
 from seglab.columns.checks import factorize
-from seglab.columns.scales import in_order
+from seglab.columns.scales import in_order, is_no_answer, is_own_value
 from seglab.columns.scaling import finite_numbers
 from seglab.fast.threads import in_parallel
 from seglab.tables.dates import looks_like_date
@@ -30,14 +30,18 @@ Kind = Literal[
 USABLE = ("number", "rating", "date", "category", "tick box", "list of ticks")
 
 USUAL_LEVELS = 12  # text with more may be people's names
+MOST_STEPS = 30
 CODE_LEVELS = 4  # one-digit numbers with no more values than this are codes
 FEWEST_ROWS = 10  # below this, values that all differ are no evidence of anything
 GLANCE = 2_000  # values that are enough to rule a kind out
+FULL_NAME, EMAIL = r"[A-Z][\w.]*,? [A-Z]\w+.*", r".*\S@\S+\.\w+>?"
+PHONE = r"\+?([ ().-]*\d){9,15}"
 # What Qualtrics and SurveyMonkey add to each response. Five of these names prove such an export.
 PAPERWORK = re.compile(
     r"(start|end|recorded)date|status|responsetype|ipaddress|progress|duration.*inseconds.*|finished"
     r"|location(latitude|longitude)|distributionchannel|userlanguage|external(data)?reference"
-    r"|collectorid|customdata1"
+    r"|collectorid|customdata1|q(recaptcha|relevantid).*|.*metainfo-.*"
+    r"|.*-(firstclick|lastclick|pagesubmit|clickcount|displayorder.*)"
 )
 
 
@@ -54,8 +58,12 @@ class Judgement:
 
     @property
     def has_many_levels(self) -> bool:
-        """Whether its categories stay out of reports and saved files until they are asked for."""
-        return self.kind == "category" and len(self.levels) > USUAL_LEVELS
+        """Whether its levels could be people, and so stay out of reports until asked for."""
+        if len(self.levels) <= USUAL_LEVELS:
+            return False
+        if self.kind == "list of ticks":
+            return _mostly(self.levels, FULL_NAME)
+        return self.kind == "category" or not in_order(self.levels)
 
     def ticks(self) -> list[Category]:
         """A yes/no item for a tick box, or for each option of a list."""
@@ -78,7 +86,7 @@ class Judgement:
         elif self.kind == "category" and column.dtype.kind not in "O":
             is_code = not {*map(level_key, self.levels)} <= {"0", "1"}
             yield column.astype("category") if is_code else column
-        elif isinstance(column.dtype, pd.CategoricalDtype) and self.kind != "number":
+        elif isinstance(column.dtype, pd.CategoricalDtype) and self.kind == "category":
             yield column
         elif self.levels or self.kind == "category":
             is_rating = self.kind == "rating"
@@ -212,16 +220,12 @@ def _judge_numbers(column: pd.Series, known: pd.Series) -> Judgement:
 
 def _labels_rows(known: pd.Series, says: str | None) -> bool:
     """Whether whole numbers were handed out rather than measured."""
-    if (
-        says == "contact"
-        and known.min() >= 1e5
-        or says == "owner"
-        and known.nunique() > USUAL_LEVELS
-    ):
+    if says == "contact" and known.min() >= 1e5:
         return True
-    if len(known) < FEWEST_ROWS or any(
-        p.duplicated().mean() > 0.02 for p in (known.iloc[:GLANCE], known)
-    ):
+    if says == "owner" and known.nunique() > USUAL_LEVELS:
+        return True
+    repeats = (part.duplicated().mean() > 0.02 for part in (known.iloc[:GLANCE], known))
+    if len(known) < FEWEST_ROWS or any(repeats):
         return False
     ordered = np.sort(known.to_numpy(dtype=np.float64))
     low, high = ordered[0], ordered[-1]
@@ -242,38 +246,42 @@ def _judge_labels(column: pd.Series, known: pd.Series) -> Judgement:
     counts = categories.tally([given[code] for code in commonest], totals[commonest])
     if len(counts) < 2:
         return _one_value(column, counts) if counts else Judgement("empty", column)
-    if is_declared and column.cat.ordered:
-        return Judgement("rating", column, tuple(map(categories.as_text, column.cat.categories)))
+    is_varied = len(known) >= FEWEST_ROWS and len(given) >= 0.95 * len(known)
     if says == "id" and (len(counts) > 2 or len(given) == len(known)):
         return Judgement("id", column)
-
-    def mostly(pattern: str) -> bool:
-        return sum(bool(re.fullmatch(pattern, label)) for label in counts) >= 0.8 * len(counts)
-
-    is_varied = len(known) >= FEWEST_ROWS and len(given) >= 0.95 * len(known)
-    if (
-        is_varied
-        and (says in ("owner", "numbering") or mostly(r"\S*[\d@]\S*"))
-        and not mostly(r".*[,;].*")
-    ):
+    if is_varied and (says in ("owner", "numbering") or _mostly(counts, r"[^\s,;]*[\d@][^\s,;]*")):
         return Judgement("id", column)
-    if says in ("owner", "contact") and (
-        len(counts) > USUAL_LEVELS or mostly(r".*(\w \w|\d{3}).*")
-    ):
+    if says in ("owner", "contact") and _are_people(counts, column.name):
         return Judgement("id" if says == "owner" else "personal details", column)
-    if (
-        mostly(r"\S+@\S+\.\w+")
-        or says == "contact"
-        and name_words(column.name)[-1].endswith("name")
-    ):
-        return Judgement("personal details", column)
-    steps = in_order(list(counts)) if len(counts) <= 30 else ()
-    steps = steps or in_order(common(counts, len(column))[:30])
-    if steps and not is_declared and sum(counts[step] for step in steps) >= len(known) / 2:
+    if is_declared and column.cat.ordered:
+        levels = map(categories.as_text, column.cat.categories)
+        return Judgement("rating", column, tuple(x for x in levels if not is_no_answer(x)))
+    steps = () if is_declared else _steps(counts, len(column))
+    if sum(counts[step] for step in steps) >= len(known) / 2:
         return Judgement("rating", column, steps)
+    if _mostly(counts, f"{EMAIL}|{PHONE}"):
+        return Judgement("personal details", column)
     if options := categories.listed_options(counts, len(column)):
         return Judgement("list of ticks", column, options)
     return _categories(column, counts)
+
+
+def _are_people(counts: Counter[str], name: object) -> bool:
+    """Whether a column such as "Member" or "Contact" lists people, rather than yes or "phone"."""
+    is_name = name_words(name)[-1].endswith(("name", "names"))
+    return is_name or len(counts) > USUAL_LEVELS or _mostly(counts, r".*(\w \w|\d{3}).*")
+
+
+def _steps(counts: Counter[str], n_rows: int) -> tuple[str, ...]:
+    """A scale's steps in order: with its rare ones if they fit, and otherwise without."""
+    shared = common(counts, n_rows)
+    if len(counts) > MOST_STEPS:
+        return in_order(shared) if len(shared) <= MOST_STEPS else ()
+    return in_order([x for x in counts if x in shared or not is_own_value(x)]) or in_order(shared)
+
+
+def _mostly(labels: Collection[str], pattern: str) -> bool:
+    return sum(bool(re.fullmatch(pattern, label)) for label in labels) >= 0.8 * len(labels)
 
 
 def _one_value(column: pd.Series, counts: Counter[str]) -> Judgement:

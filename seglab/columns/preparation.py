@@ -209,7 +209,8 @@ def _decide(
         return [], Decision(name, LEFT_OUT, judged.kind, INCLUDE)
     if judged.has_many_levels and not is_asked:
         why = f"{len(judged.levels):,} different values, more than the usual {USUAL_LEVELS}"
-        return [], Decision(name, LEFT_OUT, why, f"treat={{{name!r}: 'category'}}")
+        as_it_is = {"rating": "number", "list of ticks": "ticks"}.get(judged.kind, "category")
+        return [], Decision(name, LEFT_OUT, why, f"treat={{{name!r}: {as_it_is!r}}}")
     if wanted is False and judged.kind == "number" and judged.column.dtype.kind in "OU":
         return [], Decision(name, LEFT_OUT, "numbers mixed with text", INCLUDE)
 

@@ -3,25 +3,28 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from math import inf
+from statistics import median
 
 from seglab.columns.categories import label_key
 
 NO_ANSWER = (
     r"(i )?(don'?t|do not) know.*|not sure|unsure|no (opinion|answer|response)|can'?t say|dk"
     r"|.*not to (say|answer)|.*rather not.*|n/?a|not applicable|.*(n't|not) apply|refused|unknown"
-    r"|other.*"
+    r"|other.*|unable to.*|not used|weiss nicht|keine angabe|ne sait pas|no sabe.*"
 )
 # Any one word can make a scale: "very happy", "slightly unhappy". These say how much of it.
 DEGREES = {
     **{"not at all": -6, "not": -3, "not very": -1, "not so": -1, "not too": -1, "a little": 1},
     **{"slightly": 1, "somewhat": 2, "tend to": 2, "fairly": 2.2, "moderately": 2.5, "": 3},
     **{"quite": 3.5, "mostly": 2.7, "very": 4, "highly": 4, "strongly": 4, "definitely": 4.5},
-    **{"extremely": 5, "completely": 5, "totally": 5},
+    **{"very strongly": 5, "extremely": 5, "completely": 5, "totally": 5},
 }
 OPPOSITES = {"difficult": "easy", "hard": "easy", "poor": "good", "bad": "good", "low": "high"}
 MIDDLE = r"neither.*|neutral|indifferent|undecided|average|fair|ok(ay)?|medium|mid|middle|moderate"
 EXTREMES = {"terrible": -7, "awful": -7, "excellent": 7, "outstanding": 8}
 DAYS = {
+    "minute": 1 / 1440,
     "hour": 1 / 24,
     "day": 1,
     "week": 7,
@@ -35,6 +38,7 @@ COUNTS = {"once": 1, "twice": 2, "other": 2, "two": 2, "three": 3, "few": 3, "se
 RATES = {
     **{"never": 0, "almost never": 0.1, "hardly ever": 0.1, "very rarely": 0.2, "rarely": 0.3},
     **{"seldom": 0.35, "less often": 0.4, "occasionally": 0.5, "sometimes": 0.6},
+    **{"not often": 0.37, "not very often": 0.38, "fairly often": 0.63, "quite often": 0.64},
     **{"about half the time": 0.62, "often": 0.65, "frequently": 0.7, "very often": 0.75},
     **{"very frequently": 0.76, "usually": 0.8, "most of the time": 0.82, "almost always": 0.85},
     **{"always": 1e5, "daily": 365, "weekly": 52, "monthly": 12, "quarterly": 4, "yearly": 1},
@@ -42,13 +46,14 @@ RATES = {
 }
 PADDING = r"^\d ?[-.=:)] *(?=\D)| ?\(\d\)$|(?<=[a-z])(?=[A-Z])|_"  # of "1 - StronglyAgree"
 BELOW = r"<|≤|less|under|below|up to|younger|fewer"
-ABOVE = r">|≥|\d[km]? ?\+|more|over|above|older|and up|plus"
-NUMBER = r"(?<![\w.,])([-+]?\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?) ?(k\b|m\b)?"
+ABOVE = r">|≥|\d[kmb]? ?\+|more|over|above|older|and up|plus"
+NUMBER = r"(?<![\w.,])([-+]?\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?) ?([kmb]\b)?"
+SIZES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}
 
 
 def is_no_answer(label: str) -> bool:
     """Whether an answer stands outside any scale, as "Don't know" does."""
-    return bool(re.fullmatch(NO_ANSWER, label_key(label)))
+    return bool(re.fullmatch(rf"(-?\d+ ?[-.=:)] *)?({NO_ANSWER})", label_key(label)))
 
 
 def in_order(labels: Sequence[str]) -> tuple[str, ...]:
@@ -84,6 +89,8 @@ def _degrees(keys: list[str]) -> list[float | None]:
         stem = OPPOSITES.get(word, bare if bare in words else word)
         stems.add(stem)
         ranks.append(DEGREES[degree] * (1 if stem == word else -1))
+    if "not at all" in degrees and 0 in ranks:  # with only one pole, the middle is halfway up
+        ranks[ranks.index(0)] = median(filter(None, ranks))
     return ranks if len(stems - {""}) <= 1 else [None]
 
 
@@ -106,27 +113,38 @@ def _rate(key: str) -> float | None:
 
 def _bands(keys: list[str]) -> list[float | None]:
     """Ranks for ranges such as "$10k to $25k", or for numbers with words: "5 - Love it"."""
-    spans = []
-    for key in keys:
-        # A dash between two numbers is no minus sign.
-        found = re.findall(NUMBER, re.sub(r"(?<=[\dkm]) ?- ?(?=\D?\d)", " to ", key))
-        if len(found) not in (1, 2) and key != "none":
-            return [None]
-        unit = next(
-            (days for name, days in DAYS.items() if name in key.split()[-1] or f" {name}" in key), 1
-        )
-        ends = [
-            float(re.sub(r"[.,' ](?=\d{3})", "", digits).replace(",", "."))
-            * {"k": 1e3, "m": 1e6, "": 1}[size or found[-1][1]]
-            * unit
-            for digits, size in found
-        ] or [0]
-        is_open = len(ends) == 1
-        low = -float("inf") if is_open and re.search(BELOW, key) else ends[0]
-        spans.append((low, float("inf") if is_open and re.search(ABOVE, key) else ends[-1]))
+    spans = [span for span in map(_span, keys) if span]
+    ordered = sorted(spans)
+    if len(spans) < len(keys) or any(a[1] > b[0] for a, b in pairwise(ordered)):
+        return [None]
     # "Store 3" and "01" only name something. A range ranks it, and so do words at a scale's ends.
     n_bare = sum(bool(re.fullmatch(r"[-+]?\d+", key)) for key in keys)
-    are_steps = all(b[0] - a[0] == 1 for a, b in pairwise(sorted(spans)))
-    is_ranked = any(low < high for low, high in spans) or 0 < n_bare < len(keys) and are_steps
-    overlap = any(a[1] > b[0] or a[0] > a[1] for a, b in pairwise(sorted(spans)))
-    return [sorted(spans).index(span) for span in spans] if is_ranked and not overlap else [None]
+    is_worded = 0 < n_bare < len(keys) or all(re.fullmatch(r"\d stars?", key) for key in keys)
+    are_steps = is_worded and all(b[0] - a[0] == 1 for a, b in pairwise(ordered))
+    is_ranked = are_steps or any(low < high for low, high in spans)
+    return [*map(ordered.index, spans)] if is_ranked else [None]
+
+
+def _span(key: str) -> tuple[float, float] | None:
+    """The lowest and highest number that a label stands for; a length of time in days."""
+    # A dash between two numbers is no minus sign.
+    found = list(re.finditer(NUMBER, key := re.sub(r"(?<=[\dkmb]) ?- ?(?=\D?\d)", " to ", key)))
+    if len(found) not in (1, 2) or re.search(r"\d ?[ap]m\b", key):
+        return (0, 0) if key == "none" else None
+
+    def value(number: re.Match[str]) -> float:
+        digits = re.sub(r"[.,' ](?=\d{3})", "", number[1]).replace(",", ".")
+        unit = re.search("|".join(DAYS), key[number.end() :])
+        days = DAYS[unit[0]] if unit else 1
+        return round(float(digits) * SIZES[number[2] or found[-1][2] or ""] * days, 9)
+
+    low, high = value(found[0]), value(found[-1])
+    if len(found) == 1:
+        low, high = -inf if re.search(BELOW, key) else low, inf if re.search(ABOVE, key) else high
+    return (low, high) if low <= high else None
+
+
+def is_own_value(label: str) -> bool:
+    """Whether a label is an exact figure, such as one person might write in among bands."""
+    span = _span(label_key(label))
+    return span is not None and span[0] == span[1] > 10

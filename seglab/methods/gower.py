@@ -22,6 +22,7 @@ from pandas.api.types import is_scalar
 from seglab.columns.categories import Category
 from seglab.columns.checks import Table, as_table, check_scale, factorize
 from seglab.columns.kinds import judge
+from seglab.columns.scales import is_no_answer
 from seglab.columns.scaling import finite_numbers
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.compiled import kernel
@@ -174,7 +175,8 @@ class GowerPairs(Pairs):
 
 def _parts(column: pd.Series) -> list[tuple[str, list[Any]]]:
     """The kind and levels of a column, or of each option if it is a list of ticks."""
-    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+    is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
+    if is_ordered and not any(is_no_answer(str(level)) for level in column.cat.categories):
         return [("ordered", [_plain(level) for level in column.cat.categories])]
     judged = judge(column)
     if judged.kind in ("tick box", "list of ticks"):

@@ -27,7 +27,7 @@ PARTS = (
     r"(?P<third>[0-9]{4}|[0-9]{1,2})日?"
     r"(?:(?:[T:]|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
     r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?"
-    "[ \u202f]?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?"
+    "[ \u202f]?(?P<half>[ap]m)? ?(?:Z|UTC|[a-z]{2,3}T)?"
     r"(?:(?P<zone>[-+][0-9]{1,2}?):?(?P<zone_minutes>[0-9]{2})?)?)?$"
 )
 VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$|^\d\d?\D\d+\D\d$"  # 1.2.10 and 1-2-3 are no dates
@@ -141,7 +141,9 @@ class WrittenDates:
             found.dayfirst = self._order(differ, found.dayfirst, usual.dayfirst)
 
         ahead = short & (three > date.today().year % 100)
-        century = 1900 if (three[ahead] >= SURELY_OLD).any() else found.century or usual.century
+        old = set(three[ahead & (three >= SURELY_OLD)])
+        is_past = len(old) > 1 or old == set(three[ahead])  # 12/31/99 alone may stand for "never"
+        century = 1900 if is_past else found.century or usual.century
         if ahead.any() and not century:
             choices = {"it is past": {"century": 1900}, "it is to come": {"century": 2000}}
             raise Doubt(ahead, "which may be in either century", choices)

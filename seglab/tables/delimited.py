@@ -1,7 +1,7 @@
 """Split CSV, TSV and space-aligned text into a grid of cells, leaving nothing out."""
 
 import re
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ from pyarrow import csv as arrow_csv
 
 from seglab.tables.grid import Grid
 from seglab.tables.recipe import Recipe
+from seglab.tables.sources import check_size
 
 MAX_COLUMNS = 16_384
 HEAD_BYTES, HEAD_ROWS = 4_000_000, 100
-QUOTED = r'"[^"]*"'
+QUOTED = r'(?<![\w"])"(?:[^"]++|"")*+"'
 # Of those that fit equally well the first wins, since commas and spaces turn up in values too.
 MARKS = ("\t", ";", "|", ",")
 WIDE_GAP, ANY_GAP = r"\s{2,}|\t", r"\s+"
@@ -32,24 +33,14 @@ def text_grid(text: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
     in_apostrophes = _most_have(lines, rf"(^|{re.escape(sep)})'.*'({re.escape(sep)}|$)")
     quote = "'" if in_apostrophes and not any('"_"' in line for line in lines) else '"'
     width = 1 + max((line.count(sep) for line in lines), default=0)
-    if width > MAX_COLUMNS:
-        raise ValueError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    return Grid(_Splitter(sep, quote, width).split(text))
-
-
-def too_many_cells(row: int) -> ValueError:
-    """The error for a row whose values cannot be matched to the columns."""
-    return ValueError(
-        f"Row {row} has more cells than the header. Put quotation marks around any value that "
-        "contains the separator, or pass sep= or header_row= if either was misjudged."
-    )
+    return Grid(_Splitter(sep, quote).split(text, width))
 
 
 def _head(text: bytes) -> list[str]:
     """The first rows that hold anything, with whatever stands in quotation marks blanked out."""
     start = text[:HEAD_BYTES].decode("utf-8-sig", "ignore").replace("\0", "")
-    rows = (row[0] for row in re.finditer(rf"""(?:(?<![\w"]){QUOTED}|""|[^\r\n"]+|")+""", start))
-    blanked = (re.sub(rf'(?<![\w"])(?:{QUOTED})+', '"_"', row) for row in rows if row.strip())
+    rows = (row[0] for row in re.finditer(rf'(?:{QUOTED}|[^\r\n"]+|")+', start))
+    blanked = (re.sub(QUOTED, '"_"', row) for row in rows if row.strip())
     return list(islice(blanked, HEAD_ROWS))
 
 
@@ -88,22 +79,26 @@ def _most_have(lines: list[str], pattern: str) -> bool:
 class _Splitter:
     """Arrow's CSV reader, made to keep every cell as text and every row in its place."""
 
-    def __init__(self, sep: str, quote: str, width: int) -> None:
-        self.sep, self.quote, self.width = sep, quote, width
+    def __init__(self, sep: str, quote: str) -> None:
+        self.sep, self.quote = sep, quote
 
-    def split(self, text: bytes) -> list[pa.ChunkedArray]:
+    def split(self, text: bytes, width: int) -> list[pa.ChunkedArray]:
         line_end = b"\n" if b"\n" in text else b"\r"
         quoted = text.find(self.quote.encode(), text.find(line_end)) >= 0  # below the first line
         try:
-            columns = self._parse(text, quoted)
+            columns = self._parse(text, width, quoted)
         except pa.ArrowInvalid:
-            columns = self._parse_uneven_rows(text)
+            columns = self._parse_uneven_rows(text, width)
         if quoted and len(columns[0]) <= text.count(line_end, 0, -2):
             self._check_quotes(columns)
         return columns
 
-    def _parse(self, text: bytes, quoted: bool, on_uneven_row: Any = None) -> list[pa.ChunkedArray]:
-        names = [str(number) for number in range(self.width)]
+    def _parse(
+        self, text: bytes, width: int, quoted: bool, on_uneven_row: Any = None
+    ) -> list[pa.ChunkedArray]:
+        if width > MAX_COLUMNS:
+            raise ValueError(f"The file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+        names = [str(number) for number in range(width)]
         # Arrow numbers the uneven rows only on one thread, and a row must fit in a block.
         slowly = {"use_threads": False, "block_size": 64_000_000} if on_uneven_row else {}
         return arrow_csv.read_csv(
@@ -119,50 +114,41 @@ class _Splitter:
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
 
-    def _parse_uneven_rows(self, text: bytes) -> list[pa.ChunkedArray]:
+    def _parse_uneven_rows(self, text: bytes, width: int) -> list[pa.ChunkedArray]:
         """Arrow sets rows of another length aside. They are padded, parsed and put back."""
-        fitted: dict[int, str] = {}
-        lengths: list[int] = []
-        too_long: list[int] = []
+        aside: list[Any] = []
 
         def set_aside(row: Any) -> str:
-            extra = row.actual_columns - self.width
-            if extra > 0 and not row.text.endswith(self.sep * extra):
-                too_long.append(row.number)
-                return "error"
-            fitted[row.number - 1] = (
-                row.text[:-extra] if extra > 0 else row.text + self.sep * -extra
-            )
-            lengths.append(row.actual_columns)
+            aside.append(row)
             return "skip"
 
         try:
             text.decode()
-            columns = self._parse(text, True, set_aside)
-            if not fitted:
+            columns = self._parse(text, width, True, set_aside)
+            if not aside:
                 return columns
-            padded = self._parse(
-                "\n".join([*fitted.values(), ""]).encode(), True, lambda _: "error"
-            )
+            n_even, lengths = len(columns[0]), np.array([row.actual_columns for row in aside])
+            width = max(width, lengths.max())
+            check_size(n_cells=len(aside) * width + n_even * (width - len(columns)))
+            lines = (f"{row.text}{self.sep * (width - row.actual_columns)}\n" for row in aside)
+            padded = self._parse("".join(lines).encode(), width, True, lambda _: "error")
         except UnicodeError:
             raise ValueError(
                 'Only part of the file is UTF-8. Name its encoding, as in encoding="cp1252".'
             ) from None
         except pa.ArrowInvalid as error:
-            if too_long:
-                raise too_many_cells(too_long[0]) from None
             raise ValueError(
                 f"The file is not valid CSV; look for a quotation mark left open ({error!s:.200})."
             ) from None
 
-        n_even = len(columns[0])
-        uneven = np.zeros(n_even + len(fitted), dtype=bool)
-        uneven[list(fitted)] = True
+        uneven = np.zeros(n_even + len(aside), dtype=bool)
+        uneven[[row.number - 1 for row in aside]] = True
         order = np.where(uneven, n_even + uneven.cumsum(), (~uneven).cumsum()) - 1
-        for number, cells in enumerate(padded):
-            cells = pc.if_else(np.greater(lengths, number), cells, None)
-            columns[number] = pa.chunked_array(columns[number].chunks + cells.chunks).take(order)
-        return columns
+        absent = pa.chunked_array([pa.nulls(n_even, pa.string())])
+        return [
+            pa.chunked_array(even.chunks + pc.if_else(lengths > n, odd, None).chunks).take(order)
+            for n, (even, odd) in enumerate(zip_longest(columns, padded, fillvalue=absent))
+        ]
 
     def _check_quotes(self, columns: list[pa.ChunkedArray]) -> None:
         """A quotation mark left open makes one cell of all the rows up to the next mark."""

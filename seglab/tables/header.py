@@ -40,10 +40,14 @@ class Head:
         if survey := self._survey_header(top):
             return survey
         below = self.rows.get(top + 1, [])
+        if below and not "".join(below).strip("-="):  # a line drawn under the names
+            return Header(top, 2, row)
         if below and below != row and self._is_names(below):
             in_brackets = all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in below)
+            key = self.pattern.used[0]
+            lacks_key = not below[key] and all(self.pattern.columns[key])
             doubt = "has words where the rows below have values, so it may hold units"
-            if in_brackets or self._lacks_key(below) or leaves_out(top + 2, doubt, recipe, earlier):
+            if in_brackets or lacks_key or leaves_out([top + 2], doubt, recipe, earlier):
                 return Header(top, 2, row)
         return Header(top, 1, row)
 
@@ -88,9 +92,15 @@ class Head:
         names_all = len({row[number] for number in used} - {""}) == len(used)
         is_finer = later == top + 1 and len(set(self.rows[top]) - {""}) != len(used)
         is_new = row != self.rows[top] and (later - 1 not in self.rows or is_finer)
-        is_near = later - top < len(self.rows) / 2 + 2
+        n_above = sum(top <= position < later for position in self.rows)
+        has_data = top + 1 in self.rows and self.pattern.values(self.rows[top + 1])
+        is_main = has_data and n_above >= sum(position >= later for position in self.rows)
         return (
-            is_new and is_near and names_all and self._is_names(row) and bool(self._is_header(row))
+            is_new
+            and not is_main
+            and names_all
+            and self._is_names(row)
+            and bool(self._is_header(row))
         )
 
     def _is_in_table(self, top: int) -> bool:
@@ -129,11 +139,6 @@ class Head:
         below = (cell for number in found for cell in self.pattern.columns[number])
         n_below = sum(bool(YEAR.fullmatch(cell)) for cell in below)
         return len(years) == len(found) > max(1, n_below)
-
-    def _lacks_key(self, row: list[str]) -> bool:
-        """Whether a row is blank in the first column, which every row of data fills."""
-        first = self.pattern.used[0]
-        return not row[first] and all(self.pattern.columns[first])
 
     def _survey_header(self, top: int) -> Header | None:
         """The names in a header of several rows, as Qualtrics and SurveyMonkey write them."""

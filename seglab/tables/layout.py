@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from seglab.tables.delimited import too_many_cells
 from seglab.tables.grid import Grid, Pattern, Positions, is_empty
 from seglab.tables.header import REMARK, Head, Header
 from seglab.tables.recipe import Recipe, leaves_out
@@ -99,7 +98,8 @@ def _footer(
         fits = any(not pattern.is_odd(row) and not any(row[n] for n in beyond) for row in rest)
         doubt = "follows an empty row, and may start another table"
         is_proven = not fits and end - start <= start
-        if is_proven or not is_alone and leaves_out(int(rows[start]) + 1, doubt, recipe, earlier):
+        block = range(rows[start] + 1, rows[end - 1] + 2)
+        if is_proven or not is_alone and leaves_out(block, doubt, recipe, earlier):
             end = start
     while end > 1 and is_remark(grid.row(rows[end - 1])):
         end -= 1
@@ -111,7 +111,11 @@ def _check_lengths(grid: Grid, top: int, rows: Positions, recipe: Recipe) -> Non
     for column in grid.columns[width:]:
         overflowing = rows[~is_empty(column)[rows]]
         if len(overflowing):
-            raise too_many_cells(overflowing[0] + 1)
+            raise ValueError(
+                f"Row {overflowing[0] + 1} has more cells than the header. Put quotation marks "
+                "around any value that contains the separator, or pass sep= or header_row= if "
+                "either was misjudged."
+            )
     while width > 1 and not grid.columns[width - 1][top].as_py().strip():
         width -= 1
     if grid.columns[width - 1].null_count:

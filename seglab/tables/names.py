@@ -15,14 +15,16 @@ OWNERS = (
 CONTACTS = (
     "name|surname|first|last|full|billing|shipping|recipient|contact|owner|person|e|mail|email"
     "|tel|phone|telephone|mobile|cell|address|vor|nach|nom|nombre|naam"
+    "|names|holder|guest|what is your|ship to|bill to|telefon|handy"
 )
 NUMBERINGS = "no|nr|num|number|nummer|key|ref|reference"
-CODES = "code|zip|zipcode|postcode|plz|sku|version"
+CODES = "code|zip|zipcode|postcode|postal|pincode|plz|postleitzahl|cep|sku|version"
 DATES = "date|dt|datum|dob|birthdate|birthday|datetime|timestamp"
 AMOUNTS = (
     "age|amount|balance|cost|count|days|deposit|frequency|income|monetary|price|profit|quantity"
     "|recency|revenue|salary|sales|score|spend|spending|spent|tenure|total|turnover|value|visits"
-    "|year|umsatz|betrag|saldo|montant|importe"
+    "|year|bill|limit|loan|ltv|points|premium|rating|number of|no of"
+    "|umsatz|betrag|gehalt|saldo|montant|salaire|importe|ingresos"
 )
 # The first that fits a name's words, with a space after each, is its meaning.
 MEANINGS: dict[Meaning, str] = {
@@ -30,7 +32,7 @@ MEANINGS: dict[Meaning, str] = {
     "owner": rf"({OWNERS}) ",
     "contact": rf"(({OWNERS}|{CONTACTS}) ?)+(({NUMBERINGS}) )?",
     "code": rf"(.* )?({CODES}) ",
-    "amount": rf"(.* )?({AMOUNTS}|to date) .*",
+    "amount": rf"(?!.* ({NUMBERINGS}) $)(.* )?({AMOUNTS}|to date) .*",
     "date": rf"(.* )?({DATES}) .*",
     "numbering": rf"(.* )?({NUMBERINGS}) ",
 }

@@ -19,6 +19,7 @@ PARTS = (
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
     rf"(?P<after>[-)]? ?(?:{LETTER}{{1,10}}\.?)?\)?)$"
 )
+NO_CENTS = r"([0-9][.,])[-–—]+( |$)"  # 50.- is fifty, and no debt
 SIGNS = "[-−–+() ]"
 OTHER_MARK = {".": ",", ",": "."}
 LIST_OF_CODES = r"^[1-9][0-9]?(,[1-9][0-9]?)*$"
@@ -37,20 +38,24 @@ def _digits_pattern(decimal: str) -> str:
 DIGITS = {mark: _digits_pattern(mark) for mark in OTHER_MARK}
 
 
+def _parts(value: str) -> re.Match[str] | None:
+    return re.match(PARTS, re.sub(NO_CENTS, r"\g<1>00\2", unicodedata.normalize("NFKC", value)))
+
+
 def possible_marks(value: str) -> str:
     """The decimal marks under which `value` is a number, with or without a unit.
 
     >>> [possible_marks(value) for value in ["1,5 €", "1,500", "$1,500", "1,500.0", "1,2,3"]]
     [',', '.,', '.', '.', '']
     """
-    parts = re.match(PARTS, unicodedata.normalize("NFKC", value))
+    parts = _parts(value)
     marks = "." if re.match(IN_THOUSANDS, value) else ".,"
     return "".join(mark for mark in marks if parts and re.match(DIGITS[mark], parts["digits"]))
 
 
 def unit_of(value: str) -> str | None:
     """A number's unit, which is "" if it has none. None for anything but a number."""
-    parts = re.match(PARTS, unicodedata.normalize("NFKC", value))
+    parts = _parts(value)
     if parts and possible_marks(value):
         return re.sub(SIGNS, "", parts["before"] + parts["after"])
     return None
@@ -103,7 +108,7 @@ class WrittenNumbers:
     """Text values, examined as numbers. `valid` says which ones are, in the column's `unit`."""
 
     def __init__(self, values: pa.Array) -> None:
-        plain = pc.utf8_normalize(values, "NFKC")
+        plain = pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), NO_CENTS, r"\100\2")
         plain = pc.replace_substring_regex(plain, r"^(\p{Sc} *-|- *\p{Sc})$", "0")  # in accounts
         before, self.digits, after = pc.extract_regex(plain, PARTS).flatten()
         around = pc.binary_join_element_wise(before, after, "")
@@ -116,7 +121,7 @@ class WrittenNumbers:
         units = pc.unique(self.units).drop_null().to_pylist()
         # C1001 and 4G are labels. Letters are a unit only if all share them and look the part.
         shared = units[0] if len(units) == 1 else ""
-        is_set_apart = matches(after, r"^ \PN|[^\x00-\x7f]").any()
+        is_set_apart = matches(after, r"^ \PN|[^\x00-\x7f]").any() or "." in shared
         is_money = matches(self.digits, r"[0-9][.,'’ ][0-9]{2,3}$")[self.valid]
         if not (shared and (is_set_apart or is_money.mean() >= 0.5 or is_currency(shared))):
             units = [unit for unit in units if not unit or _is_symbol(unit)]
@@ -171,4 +176,5 @@ def decimal_doubt(at_fault: NDArray[np.bool_], problem: str) -> Doubt:
 
 
 def _is_symbol(unit: str) -> bool:
-    return unit == "%" or any(unicodedata.category(sign) == "Sc" for sign in unit)
+    """Whether a unit is like %, € or US$. In $1.2M, the M is no part of the currency."""
+    return unit == "%" or unicodedata.category(unit[-1]) == "Sc"

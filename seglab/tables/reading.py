@@ -21,7 +21,7 @@ from seglab.tables.grid import Grid, Pattern, shape
 from seglab.tables.layout import find_layout
 from seglab.tables.names import find_names, listed, match_names, meaning
 from seglab.tables.recipe import ReadingNote, ReadingQuestion, Recipe
-from seglab.tables.values import Column, kind_of, read_column
+from seglab.tables.values import USUAL_MARK, Column, kind_of, read_column
 
 ROWS_FOR_THREADS = 20_000
 
@@ -81,8 +81,8 @@ def read_table(
         return read(source, recipe, Recipe.of(like), names)
     except ReadingQuestion as question:
         for arguments in question.choices.values():  # an answer adds to what was passed already
-            for name in arguments.keys() & lists:
-                arguments[name] = lists[name] + arguments[name]
+            for name in arguments.keys() & {name for name in lists if lists[name]}:
+                arguments[name] = [*lists[name], *arguments[name]]
             if "types" in arguments:
                 arguments["types"] = {**(types or {}), **arguments["types"]}
         raise question.with_traceback(None) from None
@@ -170,7 +170,7 @@ def _read_grid(
         for name, number in numbers_at.items()
         if kinds.get(name) != "text" and meaning(name) not in ("id", "code")
     ]
-    decimal = _usual_decimal(pattern, set(witnesses) - grid.typed, recipe, earlier)
+    usual = _conventions(pattern, set(witnesses) - grid.typed, recipe, earlier)
     orders = {order for n in witnesses for order in dates.proven_orders(pattern.columns[n])}
     in_one_piece, row_names = rows[-1] - rows[0] + 1 == len(rows), rows + 1
 
@@ -183,11 +183,10 @@ def _read_grid(
         spellings = set(map(dates.spelling, pattern.columns[number]))
         proven = {dayfirst for spelling, dayfirst in orders if spelling in spellings}
         dayfirst = proven.pop() if len(proven) == 1 else earlier.dayfirst
-        usual = Recipe(sep=recipe.sep, decimal=decimal, dayfirst=dayfirst, century=earlier.century)
         given = replace(recipe, missing=_missing(name, recipe, earlier))
         if number in grid.typed:
             given.decimal = "."
-        column = Column(name, kinds.get(name), given, usual)
+        column = Column(name, kinds.get(name), given, replace(usual, dayfirst=dayfirst))
         try:
             return column, column.read(cells, row_names)
         except ReadingQuestion:
@@ -208,16 +207,19 @@ def _read_grid(
     return pd.DataFrame({column.name: values for column, values in done}, copy=False)
 
 
-def _usual_decimal(pattern: Pattern, witnesses: set[int], recipe: Recipe, earlier: Recipe) -> Any:
-    """The file's own decimal mark, for columns such as 1.250 that could have either."""
+def _conventions(pattern: Pattern, witnesses: set[int], recipe: Recipe, earlier: Recipe) -> Recipe:
+    """What the rest of the file says to a column such as 1.250, which proves nothing itself."""
+    usual: Any = Recipe(sep=recipe.sep, century=earlier.century)
     samples = ([cell for cell in pattern.columns[n] if shape(cell)] for n in witnesses)
     proven = list(filter(None, map(numbers.proven_mark, samples)))
     # One column never decides alone. It takes a second, or the semicolons that commas go with.
     if len(set(proven)) == 1 and (len(proven) > 1 or (recipe.sep, *proven) == (";", ",")):
-        return proven[0]
-    usual = earlier.decimal if earlier.sep in (None, recipe.sep) else None
-    usual = usual or ("." if recipe.sep == "," else None)
-    return usual if set(proven) <= {usual} else None
+        usual.decimal = proven[0]
+    elif earlier.sep in (None, recipe.sep) and set(proven) <= {earlier.decimal}:
+        usual.decimal = earlier.decimal
+    if not set(proven) <= {USUAL_MARK.get(recipe.sep)}:
+        usual.sep = None  # it says nothing about a file that breaks its rule
+    return usual
 
 
 def _read_typed(
@@ -229,10 +231,10 @@ def _read_typed(
     names = _rename(list(map(str, table.columns)), given_names, recipe, earlier)
     kinds, passed, columns = _kinds(names, recipe, earlier), _kinds(names, recipe, Recipe()), {}
     for name, (written, column) in zip(names, table.items(), strict=True):
-        column = typed.without(column.rename(name), _missing(name, recipe, earlier))
-        if written in labels:
-            column = typed.with_labels(column, labels[written], written in ordinal, kinds.get(name))
-            column = typed.without(column, _missing(name, recipe, earlier))
+        words = labels.get(written, {})
+        column = typed.without(column.rename(name), _missing(name, recipe, earlier), words)
+        if words:
+            column = typed.with_labels(column, words, written in ordinal, kinds.get(name))
         if name in passed and passed[name] != kind_of(column):
             column = read_column(column, passed[name])
         columns[name] = column

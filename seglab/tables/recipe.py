@@ -1,7 +1,7 @@
 """The record of how a file is read, and the question that is asked when the file cannot tell."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral
 from typing import Any, Literal, Self
@@ -112,11 +112,12 @@ class ReadingQuestion(ValueError):
         return f"{self.problem}. Give read_table {', or '.join(answers)}."
 
 
-def leaves_out(row: int, doubt: str, recipe: Recipe, earlier: Recipe) -> bool:
-    """Whether a doubtful row is left out. Only its owner can say, now or for an earlier file."""
-    if row in recipe.keep or row in earlier.keep:
+def leaves_out(rows: Sequence[int], doubt: str, recipe: Recipe, earlier: Recipe) -> bool:
+    """Whether doubtful rows are left out. Only their owner can say, now or for an earlier file."""
+    first = rows[0]
+    if first in recipe.keep or first in earlier.keep:
         return False
-    if row in earlier.skip:
+    if first in earlier.skip:
         return True
-    choices: Choices = {"it is not data": {"skip": [row]}, "it is data": {"keep": [row]}}
-    raise ReadingQuestion(f"Row {row} {doubt}", choices, row)
+    choices: Choices = {"it is not data": {"skip": rows}, "it is data": {"keep": [first]}}
+    raise ReadingQuestion(f"Row {first} {doubt}", choices, first)

@@ -12,13 +12,11 @@ from seglab.tables.recipe import Recipe, leaves_out
 from seglab.tables.text import MISSING_VALUES, blank, matches, tidy
 
 # Such a label never proves a total, but it lets a shorter sum do so.
-LABEL = r"(?i)^(grand |sub-?)?(total\w{0,2}|totaal|sum\w{0,2}|gesamt\w*|razem|итого|合[計计])\W*$"
-SUBTOTAL = r"(?i)\S total$|^sub-?total"
-STATISTIC = r"(?i)^(average|mean|median|count)\W*$"
+LABEL = r"^(grand |sub-?)?(total\w{0,2}|totaal|sum\w{0,2}|gesamt\w*|razem|итого|合[計计])\W*$"
+SUBTOTAL = r"\S total$|^sub-?total"
+STATISTIC = r"^(average|mean|median|count|mittelwert|durchschnitt|moyenne|promedio)\W*$"
 LAST_ROWS = 5  # a total is looked for in these, and in the first
-# Two of three signs prove a total: it looks like one, most of its numbers are sums, and they have
-# this many addends.
-NO_ACCIDENT = 5
+NO_ACCIDENT = 6  # this many addends and digits together: 10 + 20 + 30 = 60 has four
 
 
 class Totals:
@@ -27,30 +25,41 @@ class Totals:
     def __init__(self, grid: Grid, pattern: Pattern, recipe: Recipe, earlier: Recipe) -> None:
         self.grid, self.pattern, self.recipe, self.earlier = grid, pattern, recipe, earlier
         self.numeric = [number for number, kind in pattern.shapes.items() if kind != "date"]
+        self.doubts: dict[int, str] = {}
 
     def among(self, rows: Positions) -> list[int]:
         """A total at the foot, with its subtotals and whatever odd rows follow it; one on top."""
         found: list[int] = []
         for place in range(len(rows) - 1, max(1, len(rows) - 1 - LAST_ROWS), -1):
-            if found := self._proven(rows[place], rows[:place]):
+            if found := self._proven(int(rows[place]), rows[:place]):
                 found += rows[place + 1 :].tolist()
-                break
-            if not self._is_marked(self.grid.row(rows[place])):
+            if found or not self._is_marked(self.grid.row(rows[place])):
                 break
         rest = rows[~np.isin(rows, found)]
-        return found + (self._proven(rest[0], rest[1:]) if len(rest) > 2 else [])
+        found += self._proven(int(rest[0]), rest[1:]) if len(rest) > 2 else []
+        return found + [
+            position
+            for position, doubt in self.doubts.items()
+            if position not in found
+            and leaves_out([position + 1], doubt, self.recipe, self.earlier)
+        ]
 
     def _is_marked(self, row: list[str]) -> bool:
         """Whether a row is labelled as a summary, or is odd and has no id or date in front."""
         has_key = self.pattern.used[0] in self.pattern.values(row)
-        is_labelled = _starts_with(row, LABEL) or _starts_with(row, STATISTIC)
+        is_labelled = _starts_with(row, f"{LABEL}|{SUBTOTAL}|{STATISTIC}")
         return is_labelled or self.pattern.is_odd(row) and not has_key
 
     def _proven(self, position: int, others: Positions) -> list[int]:
-        """The row and its subtotals if it is the total of `others`, and otherwise nothing."""
+        """The row and its subtotals if they sum up `others`, and otherwise nothing.
+
+        Two of three signs prove it: it looks like a total, most of its numbers are sums, and one
+        is too long a sum to be an accident. One sign raises a question.
+        """
         row = self.grid.row(position)
-        columns = [number for number in self.pattern.values(row) if number in self.numeric]
-        is_marked, is_labelled = self._is_marked(row), _starts_with(row, LABEL)
+        values = self.pattern.values(row)
+        columns = [number for number in values if number in self.numeric]
+        is_marked, is_labelled = self._is_marked(row), _starts_with(row, f"{LABEL}|{SUBTOTAL}")
         if position + 1 in self.recipe.keep or not columns:
             return []
         # A glance spares a long table the sums: a total is more than a few rows make.
@@ -58,50 +67,54 @@ class Totals:
         if len(others) > 200 and not is_labelled and not any(is_large):
             return []
 
-        # Two addends prove nothing about a row that looks like the rest: 10, 20, 30.
-        fewest = 2 if is_labelled or not row[self.pattern.used[0]] else 3
-        has_details = sum(shape(cell) == WORD for cell in row) > 1 and not is_labelled
-        subtotals, doubt = self._resembling(row, others) if is_marked else others[:0], None
-        for parts in [subtotals, others[:0]] if len(subtotals) else [subtotals]:
-            addends = [self._addends(n, position, others[~np.isin(others, parts)]) for n in columns]
-            proof = sum(count for count in addends if count and count >= fewest)
-            in_most = 2 * addends.count(None) < len(columns)
-            if proof and not has_details and sum([is_marked, in_most, proof >= NO_ACCIDENT]) > 1:
-                return [position, *parts]
-            if proof and in_most or proof >= 2 * NO_ACCIDENT:
-                doubt = "may be a total, since it adds up the others"
-        if not doubt and is_labelled and self.pattern.is_odd(row):
-            doubt = "is labelled as a total, but does not add up the others"
-        is_out = doubt and leaves_out(int(position) + 1, doubt, self.recipe, self.earlier)
-        return [position] if is_out else []
+        n_details = sum(shape(cell) == WORD for cell in row) + len(values) - len(columns)
+        alike = self._resembling(row, others).tolist() if is_marked else []
+        # It may be the total above its subtotals, the last of the subtotals, or alone.
+        for sums, parts in [([], alike), (alike, []), ([], [])] if alike else [([], [])]:
+            addends = others[~np.isin(others, sums + parts)]
+            found = [self._sum(number, [*sums, position], addends) for number in columns]
+            in_most = 2 * found.count(None) < len(columns)
+            n_addends, size = max(filter(None, found), default=(0, 0))
+            is_long = size >= NO_ACCIDENT
+            # Two addends prove nothing by themselves: 10, 20, 30.
+            if n_addends < (2 if is_labelled or is_marked and is_long else 3):
+                continue
+            if (is_labelled or n_details < 2) and is_marked + in_most + is_long > 1:
+                return [position, *sums, *parts]
+            if in_most or size >= 2 * NO_ACCIDENT:
+                self.doubts[position] = "may be a total, since it adds up the others"
+        if _starts_with(row, STATISTIC) or _starts_with(row, LABEL) and self.pattern.is_odd(row):
+            self.doubts.setdefault(position, "is labelled as a summary, but is not the others' sum")
+        return []
 
     def _resembling(self, row: list[str], others: Positions) -> Positions:
         """The rows that could be subtotals: labelled so, or blank just where this total is."""
         blanks = [number for number in self.pattern.usual if not row[number]]
         alike = np.all([is_empty(self.grid.columns[n])[others] for n in blanks] or False, axis=0)
         for column in self.grid.columns[:3]:
-            alike = alike | matches(column, SUBTOTAL)[others]
+            alike = alike | matches(column, f"(?i){SUBTOTAL}|{STATISTIC}")[others]
         return others[alike]
 
     def _exceeds(self, number: int, cell: str) -> bool:
         found = _numbers(pa.array([*self.pattern.columns[number], cell]))
         return any(abs(values[-1]) > 3 * np.abs(values[:-1]).max() for values in found)
 
-    def _addends(self, number: int, position: int, others: Positions) -> int | None:
-        """How many nonzero numbers of a column add up to the one at `position`; None if not."""
-        cells = self.grid.columns[number].take(np.append(others, position)).combine_chunks()
+    def _sum(self, number: int, sums: list[int], others: Positions) -> tuple[int, int] | None:
+        """If `others` add up to `sums` in a column: the addends, and those plus the digits."""
+        cells = self.grid.columns[number].take(np.append(others, sums)).combine_chunks()
         for values in _numbers(cells):
-            count, total = int(np.count_nonzero(values[:-1])), values[-1]
-            last_digit = 10.0 ** -len(np.format_float_positional(total).partition(".")[2])
+            addends, total = values[: len(others)], values[len(others) :].sum()
+            count, written = int(np.count_nonzero(addends)), f"{abs(total):.12g}"
             # Each number on show may have been rounded.
+            last_digit = 10.0 ** -len(written.partition(".")[2])
             allowed = min(last_digit * np.sqrt(count), 0.02 * abs(total)) + 1e-9 * abs(total)
-            if abs(values[:-1].sum() - total) <= allowed and (total or not count):
-                return count
+            if abs(addends.sum() - total) <= allowed and (total or not count):
+                return count, count + len(written.replace(".", "").strip("0"))
         return None
 
 
 def _starts_with(row: list[str], label: str) -> bool:
-    return bool(re.search(label, next(filter(None, row), "")))
+    return bool(re.search(label, next(filter(None, row), ""), re.I))
 
 
 def _numbers(cells: pa.Array) -> Iterator[np.ndarray]:

@@ -58,18 +58,25 @@ def with_labels(
         order = list(dict.fromkeys(labels[code] for code in sorted(labels)))
         is_scale = is_ordinal and len(labelled) == len(codes)
         return words.astype(pd.CategoricalDtype(order, ordered=True)) if is_scale else words
-    if np.ptp(codes) <= 10:  # a scale of which only some steps have words
+    plain = [code for code in codes if code not in labels]
+    # A scale may have words at its ends only. A label beyond those is something else.
+    low = max((code for code in labels if code < min(plain)), default=-np.inf)
+    high = min((code for code in labels if code > max(plain)), default=np.inf)
+    if high - low > 10:
+        low, high = min(plain) - 1, max(plain) + 1
+    if not (apart := [code for code in labelled if not low <= code <= high]):
         return column
-    name, code = str(column.name), labelled[-1]
+    name, code = str(column.name), apart[-1]
     choices: Choices = {
-        "it means missing": {"missing": [f"{code:g}"]},
+        "it means missing": {"missing": [labels[code]]},
         "it counts": {"types": {name: "number"}},
     }
     problem = f"Among the numbers of column {name!r}, {code:g} stands for {labels[code]!r}"
     raise ReadingQuestion(problem, choices, column=name)
 
 
-def without(column: pd.Series, missing: list[str]) -> pd.Series:
-    """The column with each of `missing` made a gap."""
+def without(column: pd.Series, missing: list[str], labels: dict[Any, str]) -> pd.Series:
+    """The column with a gap for each of `missing`, be it a value or a value's label."""
     as_numbers = pd.to_numeric(missing, errors="coerce").tolist()
-    return column.mask(column.isin([*missing, *as_numbers])) if missing else column
+    codes = [code for code, label in labels.items() if label in missing]
+    return column.mask(column.isin([*missing, *as_numbers, *codes])) if missing else column

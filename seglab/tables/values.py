@@ -20,7 +20,9 @@ EMPTY = {"number": pa.float64(), "date": dates.TIMESTAMP, "boolean": pa.bool_()}
 SAMPLE_CELLS, PROBE_CELLS = 64, 2_000
 MOST_LEVELS = 12  # up to here, numbers mixed with words may be the levels of a scale
 LARGEST_EXACT = 2**53
+USUAL_MARK: dict[str | None, str] = {",": ".", ";": ","}  # the decimal mark of each separator
 WHOLE = r"0|-?[1-9][0-9]*"
+END_OF_SCALE = r"^[<>≤≥]|[0-9] ?(\+|or more)$|^[0-9]+ ?[-–=:] ?\pL"
 DOTTED_CODE = r"[0-9]+(\.[1-9][0-9]{0,2})?"
 
 
@@ -141,9 +143,14 @@ class Column:
                 return None
             if self._holds(self.kind or "number", present, written.valid, counts):
                 written.check_unit()
-                mark: Any = written.decimal_mark(self.found.decimal, self.usual.decimal)
+                # Three decimals are rare in money, so there commas between cells prove too little.
+                has_points = self.usual.sep == "," and not (
+                    written.unit not in ("", "%") and matches(present, r"[0-9]\.[0-9]").any()
+                )
+                usual = self.usual.decimal or ("." if has_points else None)
+                mark: Any = written.decimal_mark(self.found.decimal, usual)
                 self.found.decimal = self.found.decimal or mark
-                if written.unit[:1].isalpha():
+                if any(map(str.isalpha, written.unit)):
                     self.found.notes.append(f"Read {self.name!r} as numbers of {written.unit}.")
                 return written.read(mark)
         return None
@@ -165,7 +172,7 @@ class Column:
             if matches(values, ",.*,").any():
                 return True
             if numbers.is_list_of_codes(map(str, values)):
-                mark = self.found.decimal or self.usual.decimal or ("," * (self.usual.sep == ";"))
+                mark = self.found.decimal or self.usual.decimal or USUAL_MARK.get(self.usual.sep)
                 if not mark:
                     problem = "which may be a number or a list of codes"
                     raise numbers.decimal_doubt(matches(values, ","), problem)
@@ -190,10 +197,9 @@ class Column:
             if kind == "boolean" or self.labels_rows or n_strays >= n_valid:
                 return False
             is_rare = n_strays <= max(1, n_valid / 50)
-            if kind == "number" and valid.sum() <= MOST_LEVELS:
-                open_ended = matches(present, r"^[<>≤≥]|[0-9] ?(\+|or more)$")[strays].all()
-                if open_ended or not is_rare:
-                    return False
+            are_steps = not is_rare or matches(present, END_OF_SCALE)[strays].all()
+            if kind == "number" and valid.sum() <= MOST_LEVELS and are_steps:
+                return False
             if strays.sum() > MOST_LEVELS and not is_rare:  # codes, of which some have letters
                 return False
         raise Doubt(strays, f"which is not a {kind}", {})

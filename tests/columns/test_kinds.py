@@ -1,3 +1,4 @@
+from ast import literal_eval
 from decimal import Decimal
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from seglab import gower, labs, rank_unusual, segment
 from seglab.columns.kinds import judge
+from seglab.columns.preparation import prepare
 from seglab.columns.scales import in_order
 
 random = np.random.default_rng(0)
@@ -22,6 +24,7 @@ KINDS = {
         ("x", 15_500_000 + SCATTERED),
         ("Account No", SCATTERED),
         ("customer", SCATTERED),
+        ("Loan number", SIX_DIGITS),
         ("Kunde", SIX_DIGITS),
         ("顧客", SIX_DIGITS),
         ("user_id", COUNTER // 3),
@@ -48,6 +51,8 @@ KINDS = {
         ("price code", [f"{n / 100}" for n in SCATTERED]),
         ("age", np.arange(18, 70)),
         ("visits", COUNTER % 3),
+        ("number of children", COUNTER % 4),
+        ("Card limit", SIX_DIGITS),
         ("x", [np.inf, *SCATTERED]),
     ],
     "rating": [("x", COUNTER % 7 + 1), ("x", pd.Categorical(list("abab"), ordered=True))],
@@ -59,6 +64,8 @@ KINDS = {
         ("Zip", SCATTERED[COUNTER % 5]),
         ("Postal code", SCATTERED[COUNTER % 40]),
         ("Region code", COUNTER % 5),
+        ("code postal", SCATTERED[COUNTER % 5]),
+        ("x", ["a;b;c;", "b;a;c;", "c;b;a;", None] * 50),
         ("has_id", COUNTER % 2),
         ("Plan name", ["Basic", "Plus", "Family of four"] * 100),
         ("contact", ["cellular", "telephone", "unknown"] * 100),
@@ -72,6 +79,10 @@ KINDS = {
         ("Name", ["Ann", "Bo", "Cy"]),
         ("Billing Name", PEOPLE[:5] * 20),
         ("Tel", ["555-0101", "555-0102", "555-0103"] * 20),
+        ("What is your name?", PEOPLE[:10] * 10),
+        ("Contact names", [f"{a}; {b}" for a, b in zip(PEOPLE, PEOPLE[1:], strict=False)]),
+        ("x", ["+44 7700 900100", "(415) 555-0100", "0171 2345678"] * 20),
+        ("x", ["Ann <ann@shop.test>", "Bo <bo@shop.test>", "Cy <cy@shop.test>"] * 20),
         ("to", ["ann@shop.test", "bo@shop.test", "cy@shop.test"] * 20),
     ],
     "free text": [
@@ -106,6 +117,13 @@ def test_long_columns():
         "1 - Strongly Disagree|2 - Disagree|3 - Neutral|4 - Agree",
         "Very dissatisfied|Dissatisfied|Neutral|Satisfied|Extremely satisfied",
         "Not at all likely|Not very likely|Slightly likely|Moderately likely|Very likely",
+        "Not at all important|Slightly important|Neutral|Very important|Extremely important",
+        "Not at all likely|Not very likely|Neutral|Somewhat likely|Very likely",
+        "Never|Almost never|Sometimes|Fairly often|Very often",
+        "Under 30 minutes|30-60 minutes|1-2 hours|2+ hours",
+        "<$1M|$1M-$10M|$10M-$1B|$1B+",
+        "Less than 6 months|6 months to 1 year|1-2 years",
+        "1 star|2 stars|3 stars",
         "Very difficult|Difficult|Easy|Very easy",
         "Terrible|Poor|Fair|Good|Very good|Excellent",
         "Never|Rarely|Sometimes|Often|Always",
@@ -122,10 +140,13 @@ def test_long_columns():
 )
 def test_scales_keep_their_order(scale):
     steps = scale.split("|")
-    assert in_order(sorted([*steps, "Prefer not to say"])) == tuple(steps)
+    assert in_order(sorted([*steps, "Prefer not to say", "9 - Don't know"])) == tuple(steps)
 
 
-@pytest.mark.parametrize("labels", ["Q1|Q2|Q3", "01|02|03", "1-5|3-8|2-9", "Good|Likely|Agree"])
+@pytest.mark.parametrize(
+    "labels",
+    ["Q1|Q2|Q3", "01|02|03", "1-5|3-8|2-9", "Good|Likely|Agree", "6am-9am|9am-12pm|3pm-6pm"],
+)
 def test_labels_that_make_no_scale(labels):
     assert in_order(labels.split("|")) == ()
 
@@ -167,3 +188,49 @@ def test_the_labs_name_what_they_leave_out():
     table = pd.DataFrame({"Name": PEOPLE, "x": random.random(N), "y": random.random(N)})
     for lab in labs.KMeansLab, labs.DendrogramLab, labs.LatentClassLab, labs.UnusualLab:
         assert "Left out: Name (personal details)." in lab(table).screen.caption
+
+
+def test_no_answer_is_off_a_declared_scale_too():
+    steps = ["Disagree", "Neutral", "Agree", "Don't know"]
+    declared = pd.Series(pd.Categorical(steps * 20, steps, ordered=True))
+    assert judge(declared).levels == tuple(steps[:3])
+    table = pd.DataFrame({"q": declared, "x": random.random(80)})
+    np.testing.assert_allclose(gower(table), gower(table.astype({"q": str})))
+
+
+@pytest.mark.parametrize("own", ["$187,345", "born 1987", "555-0123"])
+def test_one_persons_figure_is_no_step_but_a_rare_band_is(own):
+    bands = ["Under $25", "$25-$49", "$50-$99"]
+    assert judge(pd.Series(bands * 50 + [own])).levels == tuple(bands)
+    assert judge(pd.Series(bands * 50 + ["$100+"])).levels == (*bands, "$100+")
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        pd.Categorical(PEOPLE, ordered=True),
+        ["; ".join(random.choice(PEOPLE[:20], 2, replace=False)).title() for _ in range(N)],
+    ],
+)
+def test_many_levels_of_any_kind_stay_out_until_asked_for(people):
+    table = pd.DataFrame({"x": people, "y": random.random(N)})
+    decision = prepare(table).decisions.loc["x"]
+    assert decision["role"] == "left out"
+    treat = literal_eval(decision["override"].removeprefix("treat="))
+    assert prepare(table, treat=treat).sources == ["x", "y"]
+
+
+@pytest.mark.parametrize("join", [", ", "\n", ";"])
+def test_an_option_may_hold_a_comma(join):
+    options = np.array(["Social media (Facebook, Instagram)", "TV", "Friends, family or staff"])
+    ticked = random.random((N, 3)) < 0.5
+    judged = judge(pd.Series([join.join(options[row]) for row in ticked], name="x"))
+    found = pd.concat(judged.typed(), axis=1)
+    assert (found[[f"x - {option}" for option in options]] == ticked).all(axis=None)
+    assert found.shape == (N, 3)
+
+
+@pytest.mark.parametrize("no", ["Not selected", "Unchecked", "-99", "No", None])
+def test_a_later_export_may_spell_an_empty_box(no):
+    (box,) = judge(pd.Series(["Web", None] * 50, name="box")).ticks()
+    assert box.values(pd.Series(["Web", "1", no])).tolist() == [1, 1, 0]

@@ -23,6 +23,7 @@ PAPERWORK = {
     "Progress": ("Progress", "100"),
     "Duration (in seconds)": ("Duration (in seconds)", "81"),
     "ResponseId": ("Response ID", "R_1pn6"),
+    "Q5_Click Count": ("Timing - Click Count", "4"),
     "LocationLatitude": ("Location Latitude", "52.1"),
 }
 
@@ -54,7 +55,8 @@ def test_qualtrics(n_people):
 
 def test_a_surveys_paperwork_is_no_answer():
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.random((30, 6)), columns=[*PAPERWORK]).drop(columns="ResponseId")
+    names = [question for question, _ in PAPERWORK.values()]
+    table = pd.DataFrame(rng.random((30, 7)), columns=names).drop(columns="Response ID")
     assert {judged.kind for judged in judge_table(table).values()} == {"about the survey"}
     assert judge_table(table[["Progress"]])["Progress"].kind == "number"
 
@@ -138,9 +140,19 @@ def test_value_labels(write, tmp_path):
     write(pd.DataFrame(codes), path := tmp_path / "s", variable_value_labels=labels, **ordinal)
     with pytest.raises(ReadingQuestion, match="'age', 99 stands for 'Refused'"):
         read_table(path)
-    table = read_table(path, missing=[99])
+    table = read_table(path, missing=["Refused"])
+    assert read_table(path, missing=[99]).equals(table)
     assert table.iloc[0].tolist() == ["North", "oft", 1, 30]
     assert table.iloc[2].isna().tolist() == [True, False, False, True]
     assert not ordinal or table["often"].cat.categories.tolist() == ["nie", "selten", "oft"]
     assert read_table(path, like=table.attrs["read_table"]).equals(table)
     assert read_table(path, types={"age": "number", "area": "number"}).loc[1, "area"] == 2
+
+
+def test_a_label_beyond_the_ends_of_a_scale_is_asked_about(tmp_path):
+    codes = pd.DataFrame({"like": [1, 2, 3, 5, 9], "visits": [9, 8, 7, 9, 1]})
+    labels = {"like": {1: "Low", 5: "High", 9: "Don't know"}}
+    pyreadstat.write_sav(codes, path := tmp_path / "s", variable_value_labels=labels)
+    with pytest.raises(ReadingQuestion) as asked:
+        read_table(path)
+    assert read_table(path, **asked.value.choices["it means missing"]).sum().tolist() == [11, 34]

@@ -28,7 +28,7 @@ def asked(text, **options):
 @pytest.mark.parametrize("name", ["customer_id", "x"])
 @pytest.mark.parametrize("start", [9876543210987651, 98765432109876543210])
 def test_long_ids_keep_every_digit_beside_a_gap(name, start):
-    ids = read(f"{name},spend\n{start},1\n{start + 2},2\n,7\n")[name]
+    ids = read(f"{name},spend\n{start},1\n{start + 2},2\n,3\n")[name]
     assert ids[:2].map(int).tolist() == [start, start + 2] and pd.isna(ids[2])
 
 
@@ -89,7 +89,8 @@ def test_eight_digits_are_dates_only_with_proof():
 
 
 def test_the_century_is_proved_or_asked_for():
-    assert [day.year for day in column(["03/25/55", "03/25/85", "03/25/01"])] == [1955, 1985, 2001]
+    assert [day.year for day in column(["03/25/55", "03/25/85", "03/25/99"])] == [1955, 1985, 1999]
+    assert [day.year for day in column(["03/25/85", "03/25/01"])] == [1985, 2001]
     assert column(["03/25/85"], century=2000)[0].year == 1985
     assert {"century": 1900} in asked("id,dob\n1,03/25/55\n").choices.values()
 
@@ -135,6 +136,7 @@ def test_any_unit_that_a_column_shares(form):
     [
         ("2024/02/15 10:54:08 PM GMT+5:30", datetime(2024, 2, 15, 22, 54, 8)),
         ("14JUN09:17:58:34", datetime(2009, 6, 14, 17, 58, 34)),
+        ("2024/02/15 10:54:08 PM EST", datetime(2024, 2, 15, 22, 54, 8)),
         ("14JUN2009", datetime(2009, 6, 14)),
         ("2024-02-15T22:54:08.5-0800", datetime(2024, 2, 15, 22, 54, 8, 500_000)),
         ("Feb 15, 2024 10:54\u202fPM", datetime(2024, 2, 15, 22, 54)),
@@ -277,3 +279,82 @@ def test_each_answer_adds_to_the_last():
         passed |= next(iter(question.choices.values()))
     assert passed == {"missing": ["dk", "?!"], "decimal": "."}
     assert read(text, **passed)["b"].sum() == 6.75
+
+
+@pytest.mark.parametrize("line", ["----,------,-----", ",,-", "====,====,===="])
+def test_a_line_under_the_header_is_no_customer(line):
+    table = read(f"name,area,spent\n{line}\n{BODY}", "rows 1 to 2 as the header")
+    assert table["spent"].tolist() == SPENT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "customer,seats,paid\nAcme,5,50\nBolt,10,100\nCore,5,50\nDyn,20,200\n",
+        "who,day,paid,n\nA,2024-01-01,10.5,1\nB,2024-01-02,11.25,1\nA,2024-01-03,9,1\nC,2024-01-04,30.75,3",
+    ],
+)
+def test_a_short_sum_or_a_row_with_its_own_date_proves_no_total(text):
+    assert asked(text).row == 5
+
+
+def test_a_guest_who_pays_for_two_is_a_customer():
+    assert len(read("who,day,paid\nAnn,2024-01-05,50\nBo,2024-01-06,50\n,2024-01-07,100\n")) == 3
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal"])
+@pytest.mark.parametrize("n", [2, 150])
+def test_subtotals_without_a_total(label, n):
+    text = "region,name,spent\n"
+    for region, amounts in ("N", range(10, 10 + n)), ("S", range(7, 7 + 2 * n, 2)):
+        text += "".join(f"{region},C{amount},{amount}\n" for amount in amounts)
+        text += f"{label.format(region)},,{sum(amounts)}\n"
+    assert len(read(text, "as a total")) == 2 * n
+
+
+def test_an_average_goes_with_its_total_or_is_asked_about():
+    average, total = f"Average,,{TOTAL / 8:.2f}\n", f"Total,,{TOTAL}\n"
+    for foot in average + total, total + average:
+        assert read(HEADER + BODY + foot, "as a total")["name"].tolist() == NAMES
+    assert asked(HEADER + BODY + average).row == 10
+
+
+@pytest.mark.parametrize("form", ["{} €", "Rp{}", "{} TL"])
+def test_commas_between_cells_do_not_prove_that_money_has_three_decimals(form):
+    text = "id,paid\n" + "".join(f"1,{form.format(x)}\n" for x in ["9.191", "25.000", "500"])
+    assert {"decimal": ","} in asked(text).choices.values()
+
+
+def test_what_follows_an_amount_is_not_dropped():
+    assert column(["$1.2M", "$300K"]).tolist() == ["$1.2M", "$300K"]
+    assert column(["$1.25M", "$3.50M"], "numbers of \\$M").tolist() == [1.25, 3.5]
+    assert column(["50.-", "12.50", "120.–"]).tolist() == [50, 12.5, 120]
+    assert column(["1.200,- €", "5,- €"]).tolist() == [1200, 5]
+    assert column(["Rs. 500", "Rs. 1200"], "numbers of Rs").tolist() == [500, 1200]
+
+
+def test_a_scale_with_one_labelled_end_is_text():
+    written = [*map(str, range(10))] * 9 + ["10 - Extremely likely"]
+    assert column(written).tolist() == written
+
+
+def test_one_late_year_does_not_decide_the_century():
+    assert {"century": 2000} in asked("id,ends\n1,03/25/65\n2,12/31/99\n").choices.values()
+
+
+@pytest.mark.parametrize("n", [3, 30, 300])
+@pytest.mark.parametrize("wider", ["", ",9"])
+def test_a_second_table_never_replaces_or_joins_the_first(n, wider):
+    main = "name,region,spent\n" + "".join(f"C{row},N,{row * 7 % 90 + 3}\n" for row in range(n))
+    second = ["region,manager,target", "N,Di,4000", "S,Ed,6000"]
+    text = main + "\n" + "".join(f"{line}{wider}\n" for line in second)
+    try:
+        table = read(text, "another table")
+    except ReadingQuestion as question:
+        table = read(text, **question.choices["it is not data"])
+    assert table["name"].tolist() == [f"C{row}" for row in range(n)]
+
+
+def test_doubled_quotation_marks_do_not_hide_the_separator():
+    head = 'a,b,c\n"{""x"":""1""}",2,"{""x"":""3""}"\n'
+    assert read(head + '"p,q",5,u|v|w\n' * 150, types={"b": "number"}).shape == (151, 3)

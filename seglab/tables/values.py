@@ -138,7 +138,12 @@ class Column:
             if days.valid.any() and self._holds("date", present, days.valid, counts):
                 return days.read(self.name, self.found, self.usual)
         if self.kind == "date" or worth_trying("number", numbers.possible_marks):
-            written = numbers.WrittenNumbers(present)
+            # A look at some of a long column spares it the rest if it holds labels such as C1001.
+            written = numbers.WrittenNumbers(text.spread(present, PROBE_CELLS))
+            if len(present) > PROBE_CELLS:
+                if not self.kind and not written.valid.any():
+                    return None
+                written = numbers.WrittenNumbers(present)
             if not self.kind and self._holds_codes(present, written):
                 return None
             if self._holds(self.kind or "number", present, written.valid, counts):

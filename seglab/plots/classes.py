@@ -16,7 +16,7 @@ from seglab.columns.checks import Table, as_table, factorize, measurements
 from seglab.columns.kinds import USABLE, judge_table
 from seglab.methods.validation import check_count
 from seglab.plots.groups import MOST_IN_LEGEND, Names, column_titles, in_row_order, number_groups
-from seglab.plots.style import INK, as_text, axes_or_new, group_color, group_marker
+from seglab.plots.style import INK, axes_or_new, group_color, group_marker, shortened
 
 MOST_LINES = 30
 MOST_SUMMARISED = 20  # groups side by side
@@ -116,7 +116,7 @@ def group_summary(
             hidden.append(title)
             continue
         for column in judged.typed():
-            own = title if column.name == judged.column.name else _short(column.name)
+            own = title if column.name == judged.column.name else shortened(column.name)
             lines += _summarise(own, column, groups)
     if not lines:
         raise ValueError("There is nothing to summarise: no column holds numbers or categories.")
@@ -148,11 +148,13 @@ def _chances(model: Any) -> pd.DataFrame:
     """A row of probabilities for each line of the profile."""
     check_is_fitted(model)
     above = model.means_.sub(model.means_ @ model.shares_, axis=0) / np.sqrt(model.variances_)
-    titles = [f"{_short(column)} above average" for column in above.index]
+    titles = [f"{shortened(column)} above average" for column in above.index]
     keep = []
     for column, levels in model.to_dict()["levels"]:
         keep += [False, True] if len(levels) == 2 else [True] * len(levels)
-        titles += [f"{_short(column)}: {_short(level)}" for level in levels[len(levels) == 2 :]]
+        titles += [
+            f"{shortened(column)}: {shortened(level)}" for level in levels[len(levels) == 2 :]
+        ]
     rows = [ndtr(above.to_numpy(dtype=float)), model.probabilities_.to_numpy()[keep]]
     return pd.DataFrame(np.vstack(rows), titles)
 
@@ -175,7 +177,7 @@ def _summarise(title: str, column: pd.Series, groups: Any) -> list[tuple[str, li
     commonest = [1] if len(levels) == 2 else _most_telling(shares[-1], MOST_LINES)
     spreads = np.sqrt(shares[-1] * (1 - shares[-1]))
     return [
-        _line(f"{title}: {_short(levels[j])}", shares[:, j], spreads[j], "{:.0%}")
+        _line(f"{title}: {shortened(levels[j])}", shares[:, j], spreads[j], "{:.0%}")
         for j in commonest
     ]
 
@@ -192,8 +194,3 @@ def _most_telling(scores: Any, most: int) -> list[int]:
 
 def _left_out(n_shown: int, n_lines: int) -> str:
     return f"\n(the {n_shown} lines of {n_lines} that differ most)" if n_shown < n_lines else ""
-
-
-def _short(value: object) -> str:
-    text = str(value)
-    return as_text(text if len(text) <= 24 else text[:23] + "…")

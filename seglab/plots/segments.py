@@ -1,6 +1,5 @@
 """A segmentation's profile, and the evidence for its number of segments."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,10 +16,10 @@ from seglab.plots.style import (
     COLORS,
     INK,
     NEUTRAL,
-    as_text,
     axes_or_new,
     group_color,
     group_marker,
+    shortened,
 )
 
 MOST_TRAITS = 20
@@ -49,9 +48,9 @@ def profile(result: Any, ax: Axes | None = None) -> Axes:
         ax.plot(shown.iloc[:, n], rows + offsets[n], group_marker(n), color=group_color(n), ms=7)[0]
         for n in range(result.k)
     ]
-    ax.set_yticks(rows, [_shortened(label, 38) for label in shown.index])
+    ax.set_yticks(rows, [shortened(label, 38) for label in shown.index])
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel="Standard deviations from the average customer")
-    names = [f"{_shortened(s.name, 70)} ({s.share:.0%})" for s in result.segments.itertuples()]
+    names = [f"{shortened(s.name, 70)} ({s.share:.0%})" for s in result.segments.itertuples()]
     ax.legend(points, names, loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize=9)
     return ax
 
@@ -97,7 +96,3 @@ def evidence(result: Any, axes: Sequence[Axes] | None = None) -> NDArray[Any]:
         ax.title.set_fontsize("medium")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return drawn
-
-
-def _shortened(text: str, width: int) -> str:
-    return as_text(textwrap.fill(text, width, max_lines=1, placeholder="…"))

@@ -35,3 +35,13 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2)) -> Axes
         ax = plt.subplots(figsize=size, layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def shortened(value: object, width: int = 24) -> str:
+    """A label cut in the middle, since the options of one question differ only at the end.
+
+    >>> shortened("Where do you usually shop? - Web")
+    'Where do …ly shop? - Web'
+    """
+    text, head = str(value), width * 2 // 5
+    return as_text(text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}")

@@ -142,14 +142,16 @@ def _check_parts_agree(model: Model, version: object) -> None:
         and all(
             len(c.levels) >= 2
             if isinstance(c, Category)
-            else c.spread > 0 and c.low < c.high and (c.log_unit is None or c.log_unit > 0)
+            else c.low < c.high and all(x is None or x > 1e-300 for x in (c.spread, c.log_unit))
             for c in preparation.columns
         ),
         "recipe": not model.recipe or set(model.recipe.purchases) in (set(), set(PURCHASES)),
-        "profile": {(len(t.by_segment), len(t.contrasts)) for t in model.profile} == {(k, k)},
+        "profile": {(len(t.by_segment), len(t.contrasts)) for t in model.profile} == {(k, k)}
+        and model.profile[0].forms,
         "evidence": k in [finding.k for finding in model.evidence],
     }
     if wrong := [part for part, holds in checks.items() if not holds]:
         raise ValueError(f"{wrong[0]}: the values do not fit the rest of the file")
     (model.recipe or Recipe()).check()
-    rule.place(np.zeros((1, len(preparation.columns))), preparation)
+    with np.errstate(over="raise"):
+        rule.place(np.zeros((1, len(preparation.columns))), preparation)

@@ -83,7 +83,9 @@ class Totals:
                 return [position, *sums, *parts]
             if in_most or size >= 2 * NO_ACCIDENT:
                 self.doubts[position] = "may be a total, since it adds up the others"
-        if _starts_with(row, STATISTIC) or _starts_with(row, LABEL) and self.pattern.is_odd(row):
+        # "Average" may also be an answer, but then others give it too.
+        is_statistic = _starts_with(row, STATISTIC) and len(alike) < LAST_ROWS
+        if is_statistic or _starts_with(row, LABEL) and self.pattern.is_odd(row):
             self.doubts.setdefault(position, "is labelled as a summary, but is not the others' sum")
         return []
 

@@ -317,6 +317,7 @@ def test_an_average_goes_with_its_total_or_is_asked_about():
     for foot in average + total, total + average:
         assert read(HEADER + BODY + foot, "as a total")["name"].tolist() == NAMES
     assert asked(HEADER + BODY + average).row == 10
+    assert len(read("looks,years\n" + "Plain,4\nAverage,7\n" * 9)) == 18
 
 
 @pytest.mark.parametrize("form", ["{} €", "Rp{}", "{} TL"])

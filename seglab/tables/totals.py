@@ -69,17 +69,18 @@ class Totals:
 
         n_details = sum(shape(cell) == WORD for cell in row) + len(values) - len(columns)
         alike = self._resembling(row, others).tolist() if is_marked else []
-        # It may be the total above its subtotals, the last of the subtotals, or alone.
-        for sums, parts in [([], alike), (alike, []), ([], [])] if alike else [([], [])]:
+        # It may stand alone, or be the total of subtotals, or the last of those.
+        for sums, parts in [([], []), ([], alike), (alike, [])] if alike else [([], [])]:
             addends = others[~np.isin(others, sums + parts)]
             found = [self._sum(number, [*sums, position], addends) for number in columns]
-            in_most = 2 * found.count(None) < len(columns)
-            n_addends, size = max(filter(None, found), default=(0, 0))
+            proofs = [each for each in found if each and each[0]]
+            in_most = len(proofs) > found.count(None)
+            n_addends, size = max(proofs, default=(0, 0))
             is_long = size >= NO_ACCIDENT
             # Two addends prove nothing by themselves: 10, 20, 30.
             if n_addends < (2 if is_labelled or is_marked and is_long else 3):
                 continue
-            if (is_labelled or n_details < 2) and is_marked + in_most + is_long > 1:
+            if (n_details < 2 or is_labelled and in_most) and is_marked + in_most + is_long > 1:
                 return [position, *sums, *parts]
             if in_most or size >= 2 * NO_ACCIDENT:
                 self.doubts[position] = "may be a total, since it adds up the others"

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -75,7 +76,9 @@ def read_table(
     passed = {"header_row": header_row, "sheet": sheet, "sep": sep, "encoding": encoding}
     passed |= {"decimal": decimal, "dayfirst": dayfirst, "century": century}
     lists = {"skip": listed(skip), "keep": listed(keep), "missing": [*map(str, listed(missing))]}
-    recipe = Recipe.of(passed | lists | {"types": dict(types or {})})
+    # As Python's own values, which can be saved.
+    plain = {name: np.asarray(value).tolist() for name, value in (passed | lists).items()}
+    recipe = Recipe.of(plain | {"types": dict(types or {})})
     recipe.check()
     try:
         return read(source, recipe, Recipe.of(like), names)

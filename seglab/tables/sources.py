@@ -8,6 +8,8 @@ import zlib
 from pathlib import Path
 from typing import IO, Any
 
+import pyarrow as pa
+
 from seglab.tables.recipe import ReadingQuestion, Recipe
 
 Source = str | os.PathLike[str] | IO[Any]
@@ -68,7 +70,7 @@ def unpack(content: bytes, recipe: Recipe, earlier: Recipe) -> bytes:
                 check_size(file.seek(MAX_FILE_BYTES + 1))  # counts the bytes without keeping them
             return gzip.decompress(content)
         if content.startswith(ZIP):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            with open_zip(content) as archive:
                 if not any(name.startswith(("xl/", "mimetype")) for name in archive.namelist()):
                     member = archive.getinfo(_choose_member(archive.namelist(), recipe, earlier))
                     check_size(member.file_size)
@@ -80,6 +82,11 @@ def unpack(content: bytes, recipe: Recipe, earlier: Recipe) -> bytes:
             "save it again."
         ) from None
     return content
+
+
+def open_zip(content: bytes) -> zipfile.ZipFile:
+    """An archive in memory. Unlike `BytesIO`, Arrow reports a bad offset as a file would."""
+    return zipfile.ZipFile(pa.BufferReader(content))
 
 
 def _choose_member(paths: list[str], recipe: Recipe, earlier: Recipe) -> str:

@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-import zipfile
 from typing import Any
 
 import pyarrow as pa
@@ -11,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from seglab.tables.grid import Grid
 from seglab.tables.recipe import ReadingQuestion, Recipe
-from seglab.tables.sources import BAD_ARCHIVE, MAX_CELLS, ZIP
+from seglab.tables.sources import BAD_ARCHIVE, MAX_CELLS, ZIP, open_zip
 
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")  # xlsx and ods, and the older xls
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -40,7 +39,9 @@ def sheet_grid(content: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
         )
     if not sheet.height:
         raise ValueError(f"Sheet {sheet.name!r} is empty. The sheets are {workbook.sheet_names}.")
-    recipe.sheet, grid = sheet.name, Grid([])
+    if not _names_a_file(recipe.sheet, workbook.sheet_names):
+        recipe.sheet = sheet.name
+    grid = Grid([])
     for number, cells in enumerate(zip(*sheet.to_python(skip_empty_area=False), strict=True)):
         if any(type(cell) is float and cell % 1 for cell in cells):
             grid.typed.add(number)
@@ -51,7 +52,7 @@ def sheet_grid(content: bytes, recipe: Recipe, earlier: Recipe) -> Grid:
 def _inspect(content: bytes) -> dict[str, str]:
     """Check the limits, and return each part's first formula that has no result."""
     uncalculated = {}
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with open_zip(content) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(
                 f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e9:g} GB. "
@@ -77,7 +78,7 @@ def _inspect(content: bytes) -> dict[str, str]:
 
 def _choose_sheet(workbook: CalamineWorkbook, recipe: Recipe, earlier: Recipe) -> Any:
     names = workbook.sheet_names
-    given: Any = recipe.sheet
+    given: Any = None if _names_a_file(recipe.sheet, names) else recipe.sheet
     if given is None and earlier.sheet in names:
         given = earlier.sheet
     if given in names or given in range(len(names)):
@@ -97,6 +98,11 @@ def _choose_sheet(workbook: CalamineWorkbook, recipe: Recipe, earlier: Recipe) -
     if len(sheets) > 1:
         recipe.notes.append(f"Read sheet {tables[0].name!r} of {visible}; sheet= picks another.")
     return tables[0]
+
+
+def _names_a_file(sheet: object, names: list[str]) -> bool:
+    """Whether `sheet` served to pick this workbook out of an archive."""
+    return sheet not in names and bool(re.search(r"(?i)\.(xls.?|ods)$", str(sheet)))
 
 
 def _as_text(cell: Any) -> str:

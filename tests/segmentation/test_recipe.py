@@ -105,3 +105,9 @@ def test_a_version_2_file_reads_and_places_as_it_did():
     expected = pd.read_csv(SAVED / "file_v2_placed.csv")
     assert placed["segment"].tolist() == expected["segment"].tolist()
     np.testing.assert_allclose(placed["distance"], expected["distance"], atol=1e-8)
+
+
+def test_arguments_from_numpy_can_be_saved(tmp_path):
+    file = io.StringIO(customers().to_csv(index=False))
+    table = read_table(file, skip=np.array([5, 6]), header_row=np.int64(1), dayfirst=np.True_)
+    assert reloaded(segment(table, k=3), tmp_path).recipe["skip"] == [5, 6]

@@ -156,3 +156,10 @@ def test_a_label_beyond_the_ends_of_a_scale_is_asked_about(tmp_path):
     with pytest.raises(ReadingQuestion) as asked:
         read_table(path)
     assert read_table(path, **asked.value.choices["it means missing"]).sum().tolist() == [11, 34]
+
+
+def test_a_workbook_among_other_files_in_an_archive():
+    content = zipped(**{"a.xlsx": workbook(Data=[["x", "y"], [1, 5]]), "README.txt": "Hello"})
+    table = read(content, sheet="a.xlsx")
+    assert table.to_dict("list") == {"x": [1], "y": [5]}
+    assert read(content, like=table.attrs["read_table"]).equals(table)

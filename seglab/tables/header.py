@@ -39,7 +39,8 @@ class Head:
             return Header(top, 0, [""] * len(row))
         if survey := self._survey_header(top):
             return survey
-        below = self.rows.get(top + 1, [])
+        missing = recipe.missing + earlier.missing
+        below = ["NA" if cell in missing else cell for cell in self.rows.get(top + 1, [])]
         if below and not "".join(below).strip("-="):  # a line drawn under the names
             return Header(top, 2, row)
         if below and below != row and self._is_names(below):

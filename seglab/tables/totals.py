@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,14 @@ SUBTOTAL = r"\S total$|^sub-?total"
 STATISTIC = r"^(average|mean|median|count|mittelwert|durchschnitt|moyenne|promedio)\W*$"
 LAST_ROWS = 5  # a total is looked for in these, and in the first
 NO_ACCIDENT = 6  # this many addends and digits together: 10 + 20 + 30 = 60 has four
+
+
+class Sum(NamedTuple):
+    """`size` counts its addends and digits, and `shares` are its first addends' parts of it."""
+
+    n_addends: int
+    size: int
+    shares: tuple[float, ...]
 
 
 class Totals:
@@ -53,8 +62,8 @@ class Totals:
     def _proven(self, position: int, others: Positions) -> list[int]:
         """The row and its subtotals if they sum up `others`, and otherwise nothing.
 
-        Two of three signs prove it: it looks like a total, most of its numbers are sums, and one
-        is too long a sum to be an accident. One sign raises a question.
+        Two of three signs prove it: it looks like a total, most of its numbers are sums, and they
+        are too long to be an accident. One sign raises a question.
         """
         row = self.grid.row(position)
         values = self.pattern.values(row)
@@ -73,9 +82,11 @@ class Totals:
         for sums, parts in [([], []), ([], alike), (alike, [])] if alike else [([], [])]:
             addends = others[~np.isin(others, sums + parts)]
             found = [self._sum(number, [*sums, position], addends) for number in columns]
-            proofs = [each for each in found if each and each[0]]
+            proofs = [each for each in found if each and each.n_addends]
             in_most = len(proofs) > found.count(None)
-            n_addends, size = max(proofs, default=(0, 0))
+            n_addends = max((each.n_addends for each in proofs), default=0)
+            # Quantity and price rise and fall together, and so are one proof.
+            size = sum({each.shares: each.size for each in proofs}.values())
             is_long = size >= NO_ACCIDENT
             # Two addends prove nothing by themselves: 10, 20, 30.
             if n_addends < (2 if is_labelled or is_marked and is_long else 3):
@@ -102,8 +113,8 @@ class Totals:
         found = _numbers(pa.array([*self.pattern.columns[number], cell]))
         return any(abs(values[-1]) > 3 * np.abs(values[:-1]).max() for values in found)
 
-    def _sum(self, number: int, sums: list[int], others: Positions) -> tuple[int, int] | None:
-        """If `others` add up to `sums` in a column: the addends, and those plus the digits."""
+    def _sum(self, number: int, sums: list[int], others: Positions) -> Sum | None:
+        """How `others` add up to `sums` in a column, if they do."""
         cells = self.grid.columns[number].take(np.append(others, sums)).combine_chunks()
         for values in _numbers(cells):
             addends, total = values[: len(others)], values[len(others) :].sum()
@@ -112,7 +123,9 @@ class Totals:
             last_digit = 10.0 ** -len(written.partition(".")[2])
             allowed = min(last_digit * np.sqrt(count), 0.02 * abs(total)) + 1e-9 * abs(total)
             if abs(addends.sum() - total) <= allowed and (total or not count):
-                return count, count + len(written.replace(".", "").strip("0"))
+                shares = addends[addends != 0][:NO_ACCIDENT] / (total or 1)
+                n_digits = len(written.replace(".", "").strip("0"))
+                return Sum(count, count + n_digits, tuple(shares.round(6)))
         return None
 
 

@@ -359,3 +359,11 @@ def test_a_second_table_never_replaces_or_joins_the_first(n, wider):
 def test_doubled_quotation_marks_do_not_hide_the_separator():
     head = 'a,b,c\n"{""x"":""1""}",2,"{""x"":""3""}"\n'
     assert read(head + '"p,q",5,u|v|w\n' * 150, types={"b": "number"}).shape == (151, 3)
+
+
+def test_two_short_sums_prove_a_total_in_any_language():
+    assert len(read("name,a,b\nAnn,10,1\nBo,20,2\nCy,30,4\nToplam,60,7\n", "as a total")) == 3
+
+
+def test_a_first_row_of_missing_values_is_no_row_of_units():
+    assert len(read("age,spent\nrefused,refused\n30,5\n41,6\n", missing="refused")) == 3

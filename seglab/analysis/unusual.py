@@ -3,7 +3,9 @@
 An isolated row lies far from its winning cell. A small odd group draws a cell towards itself,
 which leaves that cell far from its neighbours: a high mean interneuron distance, or MID. The score
 adds the two distances, and averages over many maps because a single map is noisy. The maps are
-kept stiff, with a wide final radius, so that they cannot bend to accommodate the odd rows.
+kept stiff, with a wide final radius, so that they cannot bend to accommodate the odd rows. Many
+odd rows would still pull on them, and inflate the standard deviations. So a few maps first screen
+those out, and the columns are scaled and the maps trained on the rest.
 """
 
 from collections.abc import Hashable, Iterable
@@ -23,16 +25,26 @@ from seglab.tables.names import find_names, meaning
 
 STEPS = 4_000
 TRAINING_ROWS = 20_000
+SCREENING_MAPS = 5
+ORDINARY = 0.97  # the share of rows kept; with fewer, a whole minority could go and look odd
+LEAST_SPREAD = 0.25  # of a column's own, lest one that is nearly all zeros decide alone
+FARTHEST_LEVEL = 5  # standard deviations; a lone blank is no stranger than that
 MOST_LEVELS = 50  # a column's rarer values beyond these count as one
 MOST_REASONS = 3
+Map = tuple[Floats, Floats]  # each cell's weights and MID
 
 
 class Feature(NamedTuple):
-    """A column as the maps see it: z-scores, or codes into `levels`. Either has variance 1."""
+    """A column as the maps see it: z-scores, or codes into `levels`. Its variance is up to 1."""
 
     values: np.ndarray
     phrases: list[str]  # "low" and "high", or one for each level
     levels: Floats | None = None  # each level's coordinates; rare ones lie farther out
+
+    @property
+    def width(self) -> int:
+        """How many coordinates it has."""
+        return 1 if self.levels is None else len(self.levels)
 
     def points(self, rows: Ints | slice) -> Floats:
         """The coordinates of some rows."""
@@ -95,23 +107,15 @@ def score_rows(
 
     rng = validation.random_generator(random_state)
     training = points(rng.permutation(len(table))[:TRAINING_ROWS])
-
-    def train(seed: int) -> tuple[Floats, Floats]:
-        epochs = STEPS / len(training)
-        som = SOM((10, 10), n_epochs=epochs, sigma=(5, 2), init="sample", random_state=seed)
-        return som.fit(training).weights_.reshape(100, -1), som.u_matrix().ravel()
-
-    maps = in_parallel(train, rng.integers(2**63, size=n_maps))
+    mid, distance, _ = _misfit(training, _train(training, SCREENING_MAPS, rng))
+    ordinary = training[mid + distance <= np.quantile(mid + distance, ORDINARY)]
+    is_number = np.repeat([f.levels is None for f in features], [f.width for f in features])
+    spreads = np.where(is_number, ordinary.std(axis=0).clip(min=LEAST_SPREAD), 1)
+    maps = _train(ordinary / spreads, n_maps, rng)
 
     def score(rows: slice) -> pd.DataFrame:
-        X = points(rows)
-        mid, distance, expected = np.zeros(len(X)), np.zeros(len(X)), np.zeros_like(X)
-        for cells, cell_mids in maps:
-            winners, squared, *_ = nearest(X, cells)
-            mid += cell_mids[winners] / n_maps
-            distance += np.sqrt(squared) / n_maps
-            expected += cells.take(winners, axis=0)
-        reasons = _reasons(X - expected / n_maps, features, rows)
+        mid, distance, departures = _misfit(numeric_matrix(points(rows) / spreads), maps)
+        reasons = _reasons(departures, features, rows)
         return pd.DataFrame(
             {"score": mid + distance, "mid": mid, "distance": distance, "reasons": reasons}
         )
@@ -120,10 +124,28 @@ def score_rows(
     return Scores(scores, used, ids, left_out)
 
 
+def _train(X: Floats, n_maps: int, rng: np.random.Generator) -> list[Map]:
+    def train(seed: int) -> Map:
+        som = SOM((10, 10), n_epochs=STEPS / len(X), sigma=(5, 2), init="sample", random_state=seed)
+        return som.fit(X).weights_.reshape(100, -1), som.u_matrix().ravel()
+
+    return in_parallel(train, rng.integers(2**63, size=n_maps))
+
+
+def _misfit(X: Floats, maps: list[Map]) -> tuple[Floats, Floats, Floats]:
+    """Each row's MID, its distance and its departure from its cell, averaged over the maps."""
+    mid, distance, expected = np.zeros(len(X)), np.zeros(len(X)), np.zeros_like(X)
+    for cells, cell_mids in maps:
+        winners, squared, *_ = nearest(X, cells)
+        mid += cell_mids[winners]
+        distance += np.sqrt(squared)
+        expected += cells.take(winners, axis=0)
+    return mid / len(maps), distance / len(maps), X - expected / len(maps)
+
+
 def _reasons(departures: Floats, features: list[Feature], rows: slice) -> np.ndarray:
     """Name each row's largest departures, down to half the size of its very largest."""
-    widths = [1 if f.levels is None else len(f.levels) for f in features]
-    starts = np.cumsum([0, *widths[:-1]])
+    starts = np.cumsum([0, *(f.width for f in features[:-1])])
     squared = np.add.reduceat(departures**2, starts, axis=1)
     phrases = np.array([phrase for f in features for phrase in f.phrases], dtype=object)
     which = np.column_stack([
@@ -185,4 +207,5 @@ def _from_codes(codes: Ints, phrases: list[str]) -> list[Feature]:
     shares = np.bincount(codes) / len(codes)
     if np.count_nonzero(shares) < 2:
         return []
-    return [Feature(codes, phrases, np.diag((shares * (len(shares) - 1)) ** -0.5))]
+    reach = (shares * (len(shares) - 1)) ** -0.5
+    return [Feature(codes, phrases, np.diag(reach.clip(max=FARTHEST_LEVEL)))]

@@ -7,6 +7,7 @@ from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 
 from seglab import datasets, rank_unusual
+from tests.benchmarks.labelled import outlier_scores
 
 
 @pytest.fixture(params=["bundled", "classic"])
@@ -73,6 +74,20 @@ def test_an_odd_value_of_any_kind_comes_first_with_its_reason(table, column, val
     assert ranked.columns.tolist() == ["customer_id", "score", "mid", "distance", "reasons"]
     assert ranked["customer_id"].sort_index().equals(table["customer_id"].sort_index())
     assert ranked["score"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("n_rows", [60, 300, 5000])
+@pytest.mark.parametrize("odd", [np.nan, "staff"])
+def test_a_far_value_outranks_a_lone_blank_or_label(n_rows, odd):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(n_rows, 3))).assign(plan=rng.choice(["a", "b"], n_rows))
+    table.loc[3, 0], table.loc[7, "plan" if odd == "staff" else 1] = 12, odd
+    assert rank_unusual(table).index[0] == 3
+
+
+def test_known_outliers_are_found_as_well_as_by_an_isolation_forest(shared):
+    means = outlier_scores(shared("labelled/outliers"), range(2)).mean().unstack()
+    assert (means["rank_unusual"] >= means["IsolationForest"]).all()
 
 
 def test_ids_text_constants_units_and_ignored_columns_change_nothing(table):

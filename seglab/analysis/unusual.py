@@ -110,7 +110,8 @@ def score_rows(
     mid, distance, _ = _misfit(training, _train(training, SCREENING_MAPS, rng))
     ordinary = training[mid + distance <= np.quantile(mid + distance, ORDINARY)]
     is_number = np.repeat([f.levels is None for f in features], [f.width for f in features])
-    spreads = np.where(is_number, ordinary.std(axis=0).clip(min=LEAST_SPREAD), 1)
+    spreads = np.where(is_number & (np.ptp(ordinary, axis=0) > 0), ordinary.std(axis=0), 1)
+    spreads = spreads.clip(min=LEAST_SPREAD)
     maps = _train(ordinary / spreads, n_maps, rng)
 
     def score(rows: slice) -> pd.DataFrame:
@@ -178,7 +179,8 @@ def _choose_columns(
 
 
 def _features(column: pd.Series) -> list[Feature]:
-    numbers = None if column.dtype.kind == "b" else as_quantity(column)
+    is_yes_no = column.dtype.kind == "b" or column.dropna().isin([0, 1]).all()
+    numbers = None if is_yes_no else as_quantity(column)
     return _categorical(column) if numbers is None else _numeric(numbers)
 
 

@@ -85,6 +85,13 @@ def test_a_far_value_outranks_a_lone_blank_or_label(n_rows, odd):
     assert rank_unusual(table).index[0] == 3
 
 
+@pytest.mark.parametrize("value", [1, 250])
+def test_a_rare_flag_or_gift_does_not_outrank_a_far_value(table, value):
+    table["rare"] = np.where(np.arange(300) < 4, value, 0)
+    table.loc[7, "spend"] = 300
+    assert rank_unusual(table).index[0] == 7
+
+
 def test_known_outliers_are_found_as_well_as_by_an_isolation_forest(shared):
     means = outlier_scores(shared("labelled/outliers"), range(2)).mean().unstack()
     assert (means["rank_unusual"] >= means["IsolationForest"]).all()

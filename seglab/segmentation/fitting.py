@@ -194,9 +194,8 @@ def _notes(table: pd.DataFrame, evidence: Evidence, final: Final, n_fitted: int)
             "New rows join the nearest branch of the tree, which agrees with the tree's own cut "
             f"for {final.agreement:.1%} of its rows."
         )
-    for name in [
-        d.column for d in preparation.log if d.role == ID or d.treatment == "personal details"
-    ]:
+    who = [d.column for d in preparation.log if d.role == ID or d.treatment == "personal details"]
+    for name in who:
         if table[name].iloc[:10_000].dropna().duplicated().mean() > 0.1:
             notes.append(
                 f"Values of {name} repeat. If the rows are purchases and not customers, "

@@ -1,7 +1,7 @@
 """Put customers into existing segments, and flag those that fit badly."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from seglab.columns.categories import Category
 from seglab.columns.kinds import judge_table
-from seglab.columns.preparation import best_id, source_of, with_text_names
+from seglab.columns.preparation import Coding, best_id, source_of, with_text_names
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.threads import spans
 from seglab.segmentation.saved import Model
@@ -80,23 +80,22 @@ def _new_customers(model: Model, new: Any) -> pd.DataFrame:
     recipe, preparation = model.recipe or Recipe(), model.preparation
     log_kinds = kinds_in_log(recipe.purchases)
     # As text, a new code such as "4b" is flagged instead of stopping the whole file.
-    codes = {
-        source_of(coding): "text"
-        for coding in preparation.columns
-        if isinstance(coding, Category)
-        and all(map(str.isdigit, coding.levels))
-        or source_of(coding) != coding.name
-    }
+    codes = {source_of(coding): "text" for coding in preparation.columns if _is_coded(coding)}
     like = replace(recipe, types=recipe.types | codes | log_kinds)
-    table = as_customers(
-        new, like, lambda name: bool(match_names([name], [*preparation.sources, *log_kinds]))
-    )
-    is_log = log_kinds and len(match_names(log_kinds, [*table, *table.index.names])) == len(
-        log_kinds
-    )
-    if is_log and len(match_names(MEASURES, table.columns)) < len(MEASURES):
-        return rfm_again(table, recipe.purchases)
-    return table
+    needed = [*preparation.sources, *log_kinds]
+    table = as_customers(new, like, lambda name: bool(match_names([name], needed)))
+
+    def has_all(names: Collection[str]) -> bool:
+        return len(match_names(names, [*table, *table.index.names])) == len(names)
+
+    is_log = log_kinds and has_all(log_kinds) and not has_all(MEASURES)
+    return rfm_again(table, recipe.purchases) if is_log else table
+
+
+def _is_coded(coding: Coding) -> bool:
+    """Whether a coding reads a list of ticks, or categories that are written in digits."""
+    is_digits = isinstance(coding, Category) and all(map(str.isdigit, coding.levels))
+    return is_digits or source_of(coding) != coding.name
 
 
 def _place(model: Model, chunk: pd.DataFrame) -> pd.DataFrame:

@@ -63,7 +63,7 @@ class Totals:
         """The row and its subtotals if they sum up `others`, and otherwise nothing.
 
         Two of three signs prove it: it looks like a total, most of its numbers are sums, and they
-        are too long to be an accident. One sign raises a question.
+        are too long to be an accident. A row that comes close goes into `doubts`.
         """
         row = self.grid.row(position)
         values = self.pattern.values(row)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seglab.columns.categories import Category, level_key
-from seglab.columns.preparation import Coding, Preparation, source_of
+from seglab.columns.preparation import Preparation, source_of
 from seglab.columns.scaling import Number
 from seglab.fast.arrays import Floats, Ints
 from seglab.fast.threads import in_parallel
@@ -54,17 +54,18 @@ def describe(table: pd.DataFrame, preparation: Preparation, labels: Ints) -> lis
     ([21.0, 61.0], ['Low age', 'High age'])
     """
     words = [_without_unit(name) for name in table.columns]
+    codings = preparation.columns + preparation.describing
 
-    def traits_of(coding: Coding) -> list[Trait]:
-        name, column, forms = coding.name, table[source_of(coding)], coding in preparation.columns
+    def traits_of(place: int) -> list[Trait]:
+        coding, forms = codings[place], place < len(preparation.columns)
+        name, column = coding.name, table[source_of(coding)]
         if isinstance(coding, Category):
             return _shares(column, coding, labels, forms)
         # "Income (k$)" is "Income" in a segment's name, unless the brackets tell columns apart.
         word = _without_unit(name) if words.count(_without_unit(name)) == 1 else name
         return [_mean(column, coding, labels, forms, word)]
 
-    codings = preparation.columns + preparation.describing
-    return [trait for traits in in_parallel(traits_of, codings) for trait in traits]
+    return [trait for traits in in_parallel(traits_of, range(len(codings))) for trait in traits]
 
 
 def markers(traits: list[Trait], segment: int, least: float = MARKER) -> list[str]:

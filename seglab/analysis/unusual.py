@@ -56,8 +56,12 @@ class Scores(NamedTuple):
 
     scores: pd.DataFrame
     used: pd.DataFrame
-    ids: list[Hashable]
-    left_out: dict[Hashable, str]  # and why; the ids too
+    left_out: dict[Hashable, str]  # and why
+
+    @property
+    def ids(self) -> list[Hashable]:
+        """The columns that name the rows."""
+        return [name for name, why in self.left_out.items() if why == "id"]
 
 
 def rank_unusual(
@@ -99,14 +103,14 @@ def score_rows(
 ) -> Scores:
     """What `rank_unusual` finds, with the rows still in the table's order."""
     n_maps = validation.check_count("n_maps", n_maps)
-    used, ids, left_out = _choose_columns(table, ignore, id)
+    used, left_out = _choose_columns(table, ignore, id)
     features = [feature for _, column in used.items() for feature in _features(column)]
 
     def points(rows: Ints | slice) -> Floats:
-        return numeric_matrix(np.hstack([f.points(rows) for f in features]))
+        return np.hstack([f.points(rows) for f in features])
 
     rng = validation.random_generator(random_state)
-    training = points(rng.permutation(len(table))[:TRAINING_ROWS])
+    training = numeric_matrix(points(rng.permutation(len(table))[:TRAINING_ROWS]))
     mid, distance, _ = _misfit(training, _train(training, SCREENING_MAPS, rng))
     ordinary = training[mid + distance <= np.quantile(mid + distance, ORDINARY)]
     is_number = np.repeat([f.levels is None for f in features], [f.width for f in features])
@@ -122,7 +126,7 @@ def score_rows(
         )
 
     scores = pd.concat(in_parallel(score, spans(len(table), 10_000))).set_axis(table.index)
-    return Scores(scores, used, ids, left_out)
+    return Scores(scores, used, left_out)
 
 
 def _train(X: Floats, n_maps: int, rng: np.random.Generator) -> list[Map]:
@@ -165,8 +169,8 @@ def _reasons(departures: Floats, features: list[Feature], rows: slice) -> np.nda
 
 def _choose_columns(
     table: pd.DataFrame, ignore: Iterable[Hashable], id: Hashable | None
-) -> tuple[pd.DataFrame, list[Hashable], dict[Hashable, str]]:
-    """The columns to compare rows by, the id columns, and why any column was left out."""
+) -> tuple[pd.DataFrame, dict[Hashable, str]]:
+    """The columns to compare rows by, and why any other was left out."""
     ignored = find_names("ignore", ignore, table.columns)
     why: dict[Hashable, str] = {n: "id" if meaning(n) == "id" else "as asked" for n in ignored}
     why |= dict.fromkeys(find_names("id", [] if id is None else [id], table.columns), "id")
@@ -175,7 +179,7 @@ def _choose_columns(
     left_out = {name: why[name] for name in table.columns if name in why}
     if used.empty:
         raise ValueError(f"No column is left to compare rows by: {left_out}.")
-    return used, [name for name in left_out if why[name] == "id"], left_out
+    return used, left_out
 
 
 def _features(column: pd.Series) -> list[Feature]:

@@ -198,11 +198,9 @@ def _judge_numbers(column: pd.Series, known: pd.Series) -> Judgement:
     low, high = values.min(), values.max()
     if not (np.isfinite(low) and np.isfinite(high)):
         return Judgement("number", column)
-    is_whole = all(np.all(part == np.round(part)) for part in (values[:GLANCE], values))
-    if high - low <= 1e-13 * abs(high) and not is_whole:  # as 0.1 + 0.2 and 0.3 differ
-        return Judgement("constant", column)
-    if not is_whole:
-        return Judgement("number", column)
+    if not all(np.all(part == np.round(part)) for part in (values[:GLANCE], values)):
+        is_constant = high - low <= 1e-13 * abs(high)  # as 0.1 + 0.2 and 0.3 differ
+        return Judgement("constant" if is_constant else "number", column)
     if says == "id" and len(known) > 1 and (known.nunique() > 2 or known.is_unique):
         return Judgement("id", column)
     is_small = low >= -10 and high <= 10 and high - low <= 10

@@ -73,9 +73,10 @@ class UnusualLab(Lab):
 
         ignored = find_names("ignore", ignore, self._table.columns)
         ignored += [] if label is None else [label]
-        scores, used, self._ids, left_out = score_rows(
+        scores, used, left_out = found = score_rows(
             self._table, ignore=ignored, random_state=self._seed
         )
+        self._ids = found.ids
         self._reasons = scores["reasons"].to_numpy()
         self._scores = {"score": scores["score"].to_numpy()}
         self.data = _scaled(used)

@@ -16,10 +16,9 @@ from sklearn.preprocessing import minmax_scale, scale
 
 import seglab
 from seglab import SOM, Agglomerative, Divisive, KMeans, LatentClass, datasets
-from tests.segmentation.customers import METHODS, customers
+from tests.segmentation.customers import METHODS, SAVED, customers
 
 RESULTS = Path(__file__).with_name("results.json")
-SAVED = Path(__file__).parents[1] / "segmentation" / "saved"
 LINKAGES = ["single", "complete", "average", "centroid", "ward"]
 
 SHOPPERS = datasets.load_shopping().iloc[:, 3:]

@@ -1,6 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
+from seglab import load
+
+SAVED = Path(__file__).with_name("saved")
 METHODS = ["kmeans", "hierarchical", "latent_class", "som"]
 
 
@@ -27,3 +32,8 @@ def customers(n=240, seed=0):
 
 def groups(n=240):
     return np.array([0, 0, 0, 1, 1, 2])[np.arange(n) % 6]
+
+
+def reloaded(result, folder):
+    result.save(folder / "segments.json")
+    return load(folder / "segments.json")

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from seglab import load
-from tests.segmentation.customers import customers
+from tests.segmentation.customers import SAVED, customers
 from tests.tables.random_files import damaged, is_plain
 
-SAVED = Path(__file__).parent / "saved"
 SCRAPS = [
     None,
     "x",

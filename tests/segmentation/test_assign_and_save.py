@@ -1,21 +1,13 @@
 import io
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from seglab import load, segment
-from tests.segmentation.customers import METHODS, customers, groups
+from tests.segmentation.customers import METHODS, SAVED, customers, groups, reloaded
 from tests.segmentation.damaged_files import survives_loading
-
-SAVED = Path(__file__).with_name("saved")
-
-
-def reloaded(result, folder):
-    result.save(folder / "segments.json")
-    return load(folder / "segments.json")
 
 
 def test_assign_reproduces_labels_before_and_after_saving(each_method, tmp_path):

@@ -1,26 +1,19 @@
 """`assign` reads next month's file as `segment` read the first."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from seglab import datasets, load, read_table, rfm, segment
-from tests.segmentation.customers import customers
+from tests.segmentation.customers import SAVED, customers, reloaded
 from tests.tables.files import workbook
 
 pytestmark = pytest.mark.filterwarnings("ignore::seglab.ReadingNote")
-SAVED = Path(__file__).with_name("saved")
 TABLE = customers()[["customer_id", "age", "spend", "member"]].fillna(40)
 ROWS = [TABLE.columns, *TABLE.itertuples(index=False)]
 LOG = {"customer": "customer_id", "date": "date", "amount": "dollars"}
-
-
-def reloaded(result, folder):
-    result.save(folder / "s.json")
-    return load(folder / "s.json")
 
 
 def csv(table, encoding="utf-8", **options):
